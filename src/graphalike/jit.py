@@ -1,0 +1,52 @@
+"""How kernels are compiled and cached.
+
+Numba's own cache notices edits to a kernel's file, but not to the files of the kernels it calls.
+Ours lives in a folder named after the source of the module and of everything that it imports, so
+neither an edit nor an upgrade can run stale code, and a read-only install still gets a cache.
+"""
+
+import hashlib
+import re
+from collections.abc import Callable
+from functools import cache
+from pathlib import Path
+from typing import Any, TypeVar, cast
+
+import numba
+from platformdirs import user_cache_path
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+_OWN_IMPORT = re.compile(rb"^from (graphalike[\w.]+) import", re.MULTILINE)
+
+
+def kernel(function: Function) -> Function:
+    """Compile a function that Python calls. It is cached on disk and releases the GIL."""
+    compiled = numba.njit(function, nogil=True, error_model="numpy", no_cfunc_wrapper=True)
+    users_folder = numba.config.CACHE_DIR
+    root = Path(users_folder) if users_folder else user_cache_path("graphalike")
+    numba.config.CACHE_DIR = str(root / _source_digest(function.__module__))
+    try:
+        compiled.enable_caching()
+    finally:
+        numba.config.CACHE_DIR = users_folder
+    return cast(Function, compiled)
+
+
+def step(function: Function) -> Function:
+    """Compile a function that only kernels call.
+
+    It may not allocate or return a new array: in exchange, its arrays are not reference-counted.
+    """
+    compiled = numba.njit(
+        function, error_model="numpy", no_cpython_wrapper=True, no_cfunc_wrapper=True, _nrt=False
+    )
+    return cast(Function, compiled)
+
+
+@cache
+def _source_digest(module: str) -> str:
+    source = Path(__file__).parent.parent.joinpath(*module.split(".")).with_suffix(".py")
+    text = source.read_bytes()
+    imported = "".join(_source_digest(name.decode()) for name in _OWN_IMPORT.findall(text))
+    return hashlib.sha256(text + imported.encode()).hexdigest()[:16]

@@ -1,0 +1,22 @@
+import os
+from pathlib import Path
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+settings.register_profile(
+    "seeded",
+    derandomize=True,
+    deadline=None,
+    database=None,
+    suppress_health_check=list(HealthCheck),
+)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session")
+def shared():
+    """The folder of real data and independent answers."""
+    if not os.environ.get("GRAPHALIKE_DATA"):
+        pytest.skip("GRAPHALIKE_DATA does not name the folder of real data")
+    return Path(os.environ["GRAPHALIKE_DATA"])
