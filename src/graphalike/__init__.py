@@ -5,14 +5,20 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from graphalike.errors import GraphalikeError as GraphalikeError
+    from graphalike.fingerprints.dress import dress as dress
+    from graphalike.fingerprints.dress import fingerprint as fingerprint
+    from graphalike.fingerprints.transformer import FingerprintTransformer as FingerprintTransformer
     from graphalike.graphs.graphset import Graph as Graph
     from graphalike.graphs.graphset import GraphSet as GraphSet
 
 # Each name loads on first use, so that `import graphalike` and `--help` stay instant.
 _HOMES = {
+    "FingerprintTransformer": "fingerprints.transformer",
     "Graph": "graphs.graphset",
     "GraphSet": "graphs.graphset",
     "GraphalikeError": "errors",
+    "dress": "fingerprints.dress",
+    "fingerprint": "fingerprints.dress",
 }
 __all__ = list(_HOMES)
 

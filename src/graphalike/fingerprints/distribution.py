@@ -1,0 +1,67 @@
+"""From the edge values of a graph to its fingerprint."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from graphalike.graphs.columns import Offsets
+from graphalike.jit import kernel, step
+
+Floats = NDArray[np.float64]
+
+STATISTICS = ("entropy", "edges", "distinct", "near_zero")
+BINS = 50
+RESOLUTION = 1e8
+"""Values that agree to 8 decimals are one value."""
+NEAR_ZERO = 1e-10
+
+
+@kernel
+def describe(offsets: Offsets, edges: NDArray[np.int32], values: Floats, rows: Floats) -> None:
+    """Fill one zeroed row a graph with its percentiles, then `STATISTICS`. Loops are left out."""
+    kept = np.empty(len(values))
+    for graph in range(len(rows)):
+        count = 0
+        for edge in range(offsets[graph], offsets[graph + 1]):
+            kept[count] = values[edge]
+            count += edges[edge, 0] != edges[edge, 1]
+        if count:
+            ascending = kept[:count]
+            ascending.sort()
+            _percentiles(ascending, rows[graph, : -len(STATISTICS)])
+            _statistics(ascending, rows[graph, -len(STATISTICS) :])
+
+
+@step
+def _percentiles(ascending: Floats, out: Floats) -> None:
+    """Evenly spaced from the least to the greatest, interpolated; a single one is the median."""
+    last = len(ascending) - 1
+    for i in range(len(out)):
+        place = i * last / (len(out) - 1) if len(out) > 1 else last / 2
+        below = int(place)
+        low, high = ascending[below], ascending[min(below + 1, last)]
+        out[i] = low + (high - low) * (place - below)
+
+
+@step
+def _statistics(ascending: Floats, out: Floats) -> None:
+    count = len(ascending)
+    previous = least = np.rint(ascending[0] * RESOLUTION)
+    spread = max(np.rint(ascending[-1] * RESOLUTION) - least, 1.0)
+    entropy, distinct, near_zero, current_bin, in_bin = 0.0, 1, 0, 0, 0
+    for value in ascending:
+        rounded = np.rint(value * RESOLUTION)
+        distinct += rounded != previous
+        near_zero += value < NEAR_ZERO
+        previous = rounded
+        its_bin = min(int((rounded - least) * BINS / spread), BINS - 1)
+        if its_bin != current_bin:
+            entropy += _information(in_bin / count)
+            current_bin, in_bin = its_bin, 0
+        in_bin += 1
+    out[0] = entropy + _information(in_bin / count)
+    out[1], out[2], out[3] = count, distinct, near_zero / count
+
+
+@step
+def _information(share: float) -> float:
+    return float(share * np.log2(1 / share))
