@@ -8,6 +8,8 @@ if TYPE_CHECKING:
     from graphalike.fingerprints.dress import dress as dress
     from graphalike.fingerprints.dress import fingerprint as fingerprint
     from graphalike.fingerprints.transformer import FingerprintTransformer as FingerprintTransformer
+    from graphalike.formats.reading import SkippedRecordsWarning as SkippedRecordsWarning
+    from graphalike.formats.reading import read as read
     from graphalike.graphs.graphset import Graph as Graph
     from graphalike.graphs.graphset import GraphSet as GraphSet
 
@@ -17,8 +19,10 @@ _HOMES = {
     "Graph": "graphs.graphset",
     "GraphSet": "graphs.graphset",
     "GraphalikeError": "errors",
+    "SkippedRecordsWarning": "formats.reading",
     "dress": "fingerprints.dress",
     "fingerprint": "fingerprints.dress",
+    "read": "formats.reading",
 }
 __all__ = list(_HOMES)
 

@@ -2,16 +2,28 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+import os
+import sys
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from itertools import groupby
+from operator import itemgetter
 from typing import Any
 
-from graphalike.errors import GraphalikeError
-from graphalike.graphs.columns import Coded
+import numpy as np
+
+from graphalike.errors import GraphalikeError, quoted
+from graphalike.graphs.columns import Coded, Texts
 from graphalike.graphs.data import GraphData, join
 from graphalike.graphs.labels import Labelling
-from graphalike.graphs.records import Record, from_records
+from graphalike.graphs.objects import as_records, is_graph
+from graphalike.graphs.records import from_records
+
+Item = tuple[str | None, int, Any]
+"""The name that the user gave, if any; the position; the graph."""
+Names = tuple[str, ...] | None
+
+_ANY_LABELLING = Labelling()
 
 
 class Converted:
@@ -22,46 +34,133 @@ class Converted:
 
 
 def as_data(graphs: Any, labelling: Labelling) -> GraphData:
-    """Convert one graph, or an iterable of graphs, of any supported kind."""
+    """Convert one graph of any supported kind, an iterable of them, or a mapping from names."""
     if isinstance(graphs, GraphData):
         return _relabelled(graphs, labelling)
     if isinstance(graphs, Converted):
         return _relabelled(graphs.data, labelling)
-    items = graphs if isinstance(graphs, Iterable) and not _is_networkx(graphs) else [graphs]
+    if is_graph(graphs):
+        return from_records(as_records([("0", graphs)]), labelling)
     parts: list[GraphData] = []
-    for ours, run in groupby(enumerate(items), lambda item: isinstance(item[1], Converted)):
-        if ours:
-            parts.extend(_relabelled(graph.data, labelling) for _, graph in run)
-        else:
-            parts.append(from_records([_record(graph, str(i)) for i, graph in run], labelling))
+    for convert, run in groupby(_items(graphs), lambda item: _converter(item[2])):
+        parts.append(convert(list(run), labelling))
     return join(parts or [from_records([], labelling)])
 
 
-def _is_networkx(graph: Any) -> bool:
-    return hasattr(graph, "is_multigraph")
+def _items(graphs: Any) -> Iterable[Item]:
+    if isinstance(graphs, Mapping):
+        return ((str(name), i, graph) for i, (name, graph) in enumerate(graphs.items()))
+    if hasattr(graphs, "to_data_list"):
+        graphs = graphs.to_data_list()
+    elif hasattr(graphs, "columns"):
+        raise GraphalikeError("A whole table is not a list of graphs. Pass its column of SMILES.")
+    elif isinstance(graphs, str | bytes) or not isinstance(graphs, Iterable):
+        graphs = [graphs]
+    return ((None, i, graph) for i, graph in enumerate(graphs))
 
 
-def _record(graph: Any, fallback_name: str) -> Record:
-    if not _is_networkx(graph):
-        raise GraphalikeError(f"Item {fallback_name} is a {type(graph).__name__}, not a graph.")
-    position = {node: i for i, node in enumerate(graph)}
-    edges = list(graph.edges(data=True))
-    return Record(
-        name=str(graph.name or fallback_name),
-        directed=graph.is_directed(),
-        nodes=list(position),
-        node_attributes=[attributes for _, attributes in graph.nodes(data=True)],
-        edges=[(position[source], position[target]) for source, target, _ in edges],
-        edge_attributes=[attributes for _, _, attributes in edges],
-    )
+def _converter(graph: Any) -> Any:
+    if isinstance(graph, Converted):
+        return _from_converted
+    chem = sys.modules.get("rdkit.Chem")
+    if isinstance(graph, str) or (chem is not None and isinstance(graph, chem.Mol)):
+        return _from_molecules
+    return _from_objects
+
+
+def _from_objects(items: Sequence[Item], labelling: Labelling) -> GraphData:
+    records = as_records((name or str(position), graph) for name, position, graph in items)
+    for record, (name, _, _) in zip(records, items, strict=True):
+        record.name = name or record.name
+    return from_records(records, labelling)
+
+
+def _from_converted(items: Sequence[Item], labelling: Labelling) -> GraphData:
+    parts = []
+    for name, _, graph in items:
+        data = _relabelled(graph.data, labelling)
+        parts.append(replace(data, names=Texts.of([name] * len(data))) if name else data)
+    return join(parts)
+
+
+def _from_molecules(items: Sequence[Item], labelling: Labelling) -> GraphData:
+    from graphalike.graphs.molecules import molecule_labelling
+    from graphalike.graphs.parallel import Batch, convert_batches
+
+    molecules = [given.strip() if isinstance(given, str) else given for _, _, given in items]
+    names = [name or _own_name(molecule) or str(position) for name, position, molecule in items]
+    labelling = molecule_labelling(labelling, f"The molecule {quoted(names[0])}")
+    places = [position for _, position, _ in items]
+    parts = []
+    for data, problems in convert_batches(Batch.cut(molecules, names, places), labelling):
+        for place, problem in problems:
+            if len(items) > 1:
+                raise GraphalikeError(f"{place}: {problem}.")
+            is_file = isinstance(molecules[0], str) and os.path.exists(molecules[0])  # noqa: PTH110
+            advice = " To open a file, use `read`." if is_file else ""
+            raise GraphalikeError(f"{problem[0].upper()}{problem[1:]}.{advice}")
+        parts.append(data)
+    return join(parts)
+
+
+def _own_name(molecule: Any) -> str:
+    if isinstance(molecule, str):
+        return molecule.strip()
+    return str(molecule.GetProp("_Name")) if molecule.HasProp("_Name") else ""
 
 
 def _relabelled(data: GraphData, labelling: Labelling) -> GraphData:
-    """Turn labels off where asked. Other attributes were not kept, so labels stay otherwise."""
-    if labelling.node_label == () and data.labelling.node_label:
-        blank = Coded.blank(len(data.node_labels.codes))
-        data = replace(data, node_labels=blank, labelling=replace(data.labelling, node_label=()))
-    if labelling.edge_label == () and data.labelling.edge_label:
-        blank = Coded.blank(len(data.edge_labels.codes))
-        data = replace(data, edge_labels=blank, labelling=replace(data.labelling, edge_label=()))
-    return data
+    """Give converted graphs the labels asked for, or say that they did not keep them."""
+    kept = data.labelling
+    if not len(data) or labelling in (kept, _ANY_LABELLING):
+        return data
+    wanted = labelling.resolved(kept.node_label, kept.edge_label)
+    # An index names its own attributes. A query that chose as many of its own is taken as it is.
+    renamed = not (labelling.typed or data.molecular)
+    lacking = [
+        option
+        for option in ("node_label", "edge_label", "node_features", "weight")
+        if _lacks(getattr(kept, option), getattr(wanted, option), option, renamed)
+    ]
+    if data.molecular and (lacking or wanted.largest_fragment > kept.largest_fragment):
+        from graphalike.graphs.molecules import relabel_molecules
+
+        largest = wanted.largest_fragment or kept.largest_fragment
+        return relabel_molecules(data, replace(wanted, largest_fragment=largest))
+    for option in lacking:
+        had, asked = (_as_argument(getattr(choice, option)) for choice in (kept, wanted))
+        raise GraphalikeError(
+            f"{quoted(data.names[0])} was read with {option}={had} and kept no other attribute, "
+            f"so it cannot be compared by {option}={asked}. Read it again with that."
+        )
+    nodes, node_label = _narrowed(data.node_labels, kept.node_label, wanted.node_label)
+    edges, edge_label = _narrowed(data.edge_labels, kept.edge_label, wanted.edge_label)
+    narrowed = replace(kept, node_label=node_label, edge_label=edge_label)
+    return replace(data, node_labels=nodes, edge_labels=edges, labelling=narrowed)
+
+
+def _lacks(kept: Any, wanted: Any, option: str, renamed: bool) -> bool:
+    if not wanted or wanted == kept:
+        return False
+    if not kept or option == "weight":
+        return not (kept and renamed)
+    if option != "node_features" and {*wanted} <= {*kept}:
+        return False
+    return not (renamed and len(wanted) == len(kept))
+
+
+def _narrowed(labels: Coded, kept: Names, wanted: Names) -> tuple[Coded, Names]:
+    """The labels made of only the `wanted` attributes, where those are among the `kept` ones."""
+    if not wanted:
+        return Coded.blank(len(labels.codes)), ()
+    if kept is None or wanted == kept or not {*wanted} <= {*kept}:
+        return labels, kept
+    pick = itemgetter(*map(kept.index, wanted))
+    whole: Iterable[Any] = labels.vocabulary if len(kept) > 1 else zip(labels.vocabulary)
+    return Coded.of(map(pick, whole)).take(labels.codes.astype(np.int64)), wanted
+
+
+def _as_argument(names: Names | str) -> str:
+    if isinstance(names, tuple):
+        return repr(list(names) if len(names) > 1 else names[0] if names else None)
+    return repr(names)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Hashable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field
 from enum import Enum
 from numbers import Integral, Real
 from typing import Any
@@ -43,6 +43,8 @@ class Labelling:
     node_features: tuple[str, ...] = ()
     weight: str | None = None
     largest_fragment: bool = False
+    typed: bool = field(default=False, compare=False, repr=False)
+    """Whether the user has just written this choice, as opposed to graphs remembering it."""
 
     @staticmethod
     def of(
@@ -59,16 +61,19 @@ class Labelling:
             _attribute_names(node_features),
             weight,
             largest_fragment,
+            typed=True,
         )
 
     def resolved(
         self, node_default: tuple[str, ...] | None = (), edge_default: tuple[str, ...] | None = ()
     ) -> Labelling:
         """Fill what the user left out with a format's defaults."""
-        return replace(
-            self,
-            node_label=node_default if self.node_label is None else self.node_label,
-            edge_label=edge_default if self.edge_label is None else self.edge_label,
+        return Labelling(
+            node_default if self.node_label is None else self.node_label,
+            edge_default if self.edge_label is None else self.edge_label,
+            self.node_features,
+            self.weight,
+            self.largest_fragment,
         )
 
 

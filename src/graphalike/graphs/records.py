@@ -2,8 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Mapping, Sequence
+import re
+from bisect import bisect_right
+from collections.abc import Collection, Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import lru_cache
 from itertools import chain
 from typing import Any
 
@@ -16,6 +19,9 @@ from graphalike.graphs.data import GraphData
 from graphalike.graphs.labels import Labelling, as_label
 
 AttributeRows = Sequence[Mapping[str, Any]]
+
+_NUMBER_IN_TEXT = re.compile(r"[^\s,;|\[\]()]+")
+_text_as_label = lru_cache(maxsize=4096)(as_label)
 
 
 @dataclass(slots=True)
@@ -31,29 +37,81 @@ class Record:
     columns: Mapping[str, str] = field(default_factory=dict)
 
 
-def from_records(records: Sequence[Record], labelling: Labelling) -> GraphData:
-    """Keep what `labelling` chooses. Labels that it leaves open are off."""
+def from_records(records: Sequence[Record], labelling: Labelling, check: bool = True) -> GraphData:
+    """Keep what `labelling` chooses. Labels that it leaves open are off.
+
+    With `check`, an attribute that none of these graphs has is an error.
+    """
     labelling = labelling.resolved()
-    node_rows = [row for record in records for row in record.node_attributes]
-    edge_rows = [row for record in records for row in record.edge_attributes]
-    ends = list(chain.from_iterable(edge for record in records for edge in record.edges))
-    numbered = all(list(record.nodes) == list(range(len(record.nodes))) for record in records)
-    titles = dict.fromkeys(title for record in records for title in record.columns)
+    node_rows: list[Mapping[str, Any]] = []
+    edge_rows: list[Mapping[str, Any]] = []
+    ends: list[int] = []
+    node_offsets, edge_offsets, numbered = [0], [0], True
+    for record in records:
+        node_rows += record.node_attributes
+        edge_rows += record.edge_attributes
+        ends += chain.from_iterable(record.edges)
+        node_offsets.append(len(node_rows))
+        edge_offsets.append(len(edge_rows))
+        numbered = numbered and list(record.nodes) == list(range(len(record.nodes)))
     features, weight = labelling.node_features, labelling.weight
+    if check:
+        _require("node", node_rows, (labelling.node_label or ()) + features)
+        _require("edge", edge_rows, (labelling.edge_label or ()) + ((weight,) if weight else ()))
     return GraphData(
-        node_offsets=offsets_of(len(record.nodes) for record in records),
-        edge_offsets=offsets_of(len(record.edges) for record in records),
+        node_offsets=np.array(node_offsets, dtype=np.int64),
+        edge_offsets=np.array(edge_offsets, dtype=np.int64),
         edges=np.array(ends, dtype=np.int32).reshape(-1, 2),
-        node_labels=_labels("node", node_rows, labelling.node_label or ()),
-        edge_labels=_labels("edge", edge_rows, labelling.edge_label or ()),
-        names=Texts.of(record.name for record in records),
+        node_labels=_labels(node_rows, labelling.node_label),
+        edge_labels=_labels(edge_rows, labelling.edge_label),
+        names=Texts.of([record.name for record in records]),
         labelling=labelling,
         directed=_common_direction(records),
-        columns={t: Texts.of(record.columns.get(t, "") for record in records) for t in titles},
+        columns=as_columns([record.columns for record in records]),
         node_names=None if numbered else Coded.of(n for record in records for n in record.nodes),
-        node_features=_features(node_rows, features) if features else None,
-        edge_weights=_weights(edge_rows, weight) if weight else None,
+        node_features=_features(records, features) if features else None,
+        edge_weights=_weights(records, weight) if weight else None,
     )
+
+
+def as_columns(rows: Sequence[Mapping[str, str]]) -> dict[str, Texts]:
+    titles = dict.fromkeys(chain.from_iterable(rows))
+    return {title: Texts.of([row.get(title, "") for row in rows]) for title in titles}
+
+
+def scalar_columns(attributes: Mapping[Any, Any]) -> dict[str, str]:
+    """The attributes of a whole graph that fit in a table, apart from its name."""
+    return {
+        str(title): str(value)
+        for title, value in attributes.items()
+        if title != "name" and isinstance(value, str | int | float | np.number)
+    }
+
+
+def require_attributes(part: str, wanted: Iterable[str], found: Collection[Any]) -> None:
+    for attribute in wanted:
+        if attribute not in found:
+            seen = ", ".join(sorted(map(str, found))) or "none"
+            raise GraphalikeError(f'No {part} has the attribute "{attribute}". Found: {seen}.')
+
+
+def combine_labels(columns: Sequence[Coded], length: int) -> Coded:
+    """One label for each row: none, the single column's value, or a tuple of all columns'."""
+    if len(columns) < 2:
+        return columns[0] if columns else Coded.blank(length)
+    codes = np.zeros(length, dtype=np.int64)
+    for column in columns:
+        paired = codes * len(column.vocabulary) + column.codes
+        _, examples, codes = np.unique(paired, return_index=True, return_inverse=True)
+    values = zip(*(column.take(examples).tolist() for column in columns), strict=True)
+    return Coded(codes.astype(np.int32), tuple(values))
+
+
+def number_labels(numbers: NDArray[Any], labels: Sequence[Any] | None = None) -> Coded:
+    """Code a column of numbers, or of positions in `labels`."""
+    distinct, codes = np.unique(numbers, return_inverse=True)
+    values = distinct.tolist() if labels is None else [labels[i] for i in distinct.tolist()]
+    return Coded.of(map(as_label, values)).take(codes)
 
 
 def _common_direction(records: Sequence[Record]) -> bool:
@@ -68,39 +126,62 @@ def _common_direction(records: Sequence[Record]) -> bool:
 
 def _require(part: str, rows: AttributeRows, attributes: Sequence[str]) -> None:
     for attribute in attributes:
-        if rows and not any(attribute in row for row in rows):
-            seen = ", ".join(sorted({str(name) for row in rows for name in row})) or "none"
-            raise GraphalikeError(f'No {part} has the attribute "{attribute}". Found: {seen}.')
+        if rows and attribute not in rows[0] and not any(attribute in row for row in rows):
+            require_attributes(part, [attribute], set(chain.from_iterable(rows)))
 
 
-def _labels(part: str, rows: AttributeRows, attributes: Sequence[str]) -> Coded:
+def _labels(rows: AttributeRows, attributes: Sequence[str] | None) -> Coded:
     if not attributes:
         return Coded.blank(len(rows))
-    _require(part, rows, attributes)
-    columns = [[as_label(row.get(attribute)) for row in rows] for attribute in attributes]
+    columns = [
+        [
+            _text_as_label(value) if type(value := row.get(attribute)) is str else as_label(value)
+            for row in rows
+        ]
+        for attribute in attributes
+    ]
     return Coded.of(columns[0] if len(columns) == 1 else zip(*columns, strict=True))
 
 
-def _features(rows: AttributeRows, attributes: Sequence[str]) -> NDArray[np.float32]:
-    _require("node", rows, attributes)
-    columns = [_numbers("node", name, [row.get(name) for row in rows]) for name in attributes]
+def _features(records: Sequence[Record], attributes: Sequence[str]) -> NDArray[np.float32]:
+    rows = [row for record in records for row in record.node_attributes]
+    columns = [_numbers(records, "node", x, [row.get(x) for row in rows]) for x in attributes]
     return np.column_stack(columns).astype(np.float32)
 
 
-def _weights(rows: AttributeRows, attribute: str) -> NDArray[np.float64]:
-    _require("edge", rows, [attribute])
-    weights = _numbers("edge", attribute, [row.get(attribute, 1) for row in rows])
-    if weights.ndim != 1:
+def _weights(records: Sequence[Record], attribute: str) -> NDArray[np.float64]:
+    values = [row.get(attribute, 1) for record in records for row in record.edge_attributes]
+    weights = _numbers(records, "edge", attribute, values)
+    if weights.shape[1:] not in ((), (1,)):
         raise GraphalikeError(f'The weight "{attribute}" must be one number for each edge.')
-    return weights
+    return weights.reshape(-1)
 
 
-def _numbers(part: str, attribute: str, values: list[Any]) -> NDArray[np.float64]:
-    problem = f'The attribute "{attribute}" must hold the same count of numbers on every {part}'
+def _numbers(
+    records: Sequence[Record], part: str, attribute: str, values: list[Any]
+) -> NDArray[np.float64]:
+    """An array of one number, or one row of numbers, for each value."""
+    numbers = _finite(values)
+    if numbers is not None and numbers.ndim <= 2:
+        return numbers
+    rows: list[NDArray[np.float64]] = []
+    for value in values:
+        row = _finite(_NUMBER_IN_TEXT.findall(value) if isinstance(value, str) else value)
+        if row is None or row.ndim > 1 or (rows and row.size != rows[0].size):
+            counts = (len(r.nodes if part == "node" else r.edges) for r in records)
+            owner = records[bisect_right(offsets_of(counts), len(rows)) - 1]
+            found = "nothing" if value is None else f"{value!r:.60}"
+            raise GraphalikeError(
+                f'The attribute "{attribute}" must hold the same count of finite numbers on every '
+                f'{part}, but one in "{owner.name}" holds {found}.'
+            )
+        rows.append(row.reshape(-1))
+    return np.array(rows)
+
+
+def _finite(values: Any) -> NDArray[np.float64] | None:
     try:
         numbers = np.array(values, dtype=np.float64)
-    except (TypeError, ValueError) as error:
-        raise GraphalikeError(f"{problem} ({error}).") from None
-    if numbers.ndim > 2 or not np.isfinite(numbers).all():
-        raise GraphalikeError(f"{problem}, but some are missing, nested or not finite.")
-    return numbers
+    except (TypeError, ValueError, OverflowError):
+        return None
+    return numbers if (np.abs(numbers) <= np.finfo(np.float32).max).all() else None

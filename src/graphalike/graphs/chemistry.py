@@ -1,0 +1,127 @@
+"""What a molecule is to us: its heavy atoms, with RDKit's view of which rings are aromatic."""
+
+from __future__ import annotations
+
+import json
+import re
+from collections.abc import Callable
+from typing import Any
+
+from rdkit import Chem, rdBase
+
+from graphalike.errors import GraphalikeError, quoted
+
+Mol = Any
+
+# RDKit walks a molecule recursively, and overflows its stack on chains not much longer than this.
+MAX_ATOMS = 10_000
+
+_STEP = Chem.SanitizeFlags
+# Conjugation, hybridisation and stereo, a fifth of RDKit's full check, decide no default label.
+_PERCEIVE = (
+    _STEP.SANITIZE_CLEANUP
+    | _STEP.SANITIZE_SYMMRINGS
+    | _STEP.SANITIZE_FINDRADICALS
+    | _STEP.SANITIZE_SETAROMATICITY
+)
+_ORDINARY = _PERCEIVE | _STEP.SANITIZE_KEKULIZE | _STEP.SANITIZE_PROPERTIES
+_ODD_VALENCES = _PERCEIVE | _STEP.SANITIZE_KEKULIZE | _STEP.SANITIZE_CLEANUP_ORGANOMETALLICS
+
+_SYNTAX_ONLY = Chem.SmilesParserParams()
+_SYNTAX_ONLY.sanitize = _SYNTAX_ONLY.removeHs = _SYNTAX_ONLY.parseName = False
+
+_LOG_PREFIX = re.compile(r"^\[[\d:]+\] (SMILES Parse Error: |ERROR: )?")
+_ECHOED_INPUT = re.compile(r" (for input|while parsing):.*")
+
+
+def parse_smiles(smiles: str) -> Mol | None:
+    """The molecule as written, or None. Callers silence RDKit's log."""
+    # RDKit stops without complaint at a line break or a letter outside ASCII.
+    if smiles and smiles.isascii() and smiles.isprintable():
+        return Chem.MolFromSmiles(smiles, _SYNTAX_ONLY)
+    return None
+
+
+def parse_molfile(text: str) -> Mol | None:
+    return Chem.MolFromMolBlock(text, sanitize=False, removeHs=False, strictParsing=False)
+
+
+def from_smiles(smiles: str) -> Mol:
+    """The heavy atoms of a SMILES string, in the order written."""
+    mol = parse_smiles(smiles)
+    if mol is None:
+        raise GraphalikeError(smiles_problem(smiles))
+    return _heavy_atoms(mol, lambda: parse_smiles(smiles))
+
+
+def smiles_problem(smiles: str) -> str:
+    """Say why a string does not parse."""
+    if not smiles:
+        return "the SMILES is empty"
+    odd = [letter for letter in smiles if not (letter.isascii() and letter.isprintable())]
+    cause = f"it holds {odd[0]!a}" if odd else _complaint(parse_smiles, smiles)
+    return f"{quoted(smiles)} is not valid SMILES ({cause or 'syntax error'})"
+
+
+def from_molfile(text: str) -> tuple[Mol, str, list[int]]:
+    mol = parse_molfile(text)
+    if mol is None:
+        cause = _complaint(parse_molfile, text) or "its atom and bond lines do not match its counts"
+        raise GraphalikeError(f"the record is not a valid molfile ({cause})")
+    return from_mol(mol)
+
+
+def from_mol(given: Mol) -> tuple[Mol, str, list[int]]:
+    """The heavy atoms in the order of their SMILES, that SMILES, and their indices in `given`."""
+    mol = _heavy_atoms(Chem.Mol(given), lambda: Chem.Mol(given))
+    if not mol.GetNumAtoms():
+        return mol, Chem.MolToSmiles(given), []
+    Chem.AssignStereochemistry(mol, cleanIt=True, force=True)
+    smiles = Chem.MolToSmiles(mol)
+    order = json.loads(mol.GetProp("_smilesAtomOutputOrder").replace(",]", "]"))
+    indices = order
+    if mol.GetNumAtoms() < given.GetNumAtoms():
+        atoms = map(given.GetAtomWithIdx, range(given.GetNumAtoms()))
+        heavy = [index for index, atom in enumerate(atoms) if atom.GetAtomicNum() != 1]
+        indices = [heavy[position] for position in order]
+    return Chem.RenumberAtoms(mol, order), smiles, indices
+
+
+def largest_fragment(mol: Mol) -> tuple[Mol, list[int]]:
+    """The part with most atoms, and their positions. Spelling does not decide a tie."""
+    members = Chem.GetMolFrags(mol)
+    if len(members) < 2:
+        return mol, list(range(mol.GetNumAtoms()))
+    fragments = Chem.GetMolFrags(mol, asMols=True, sanitizeFrags=False)
+    most = max(map(len, members))
+    tied = [i for i, atoms in enumerate(members) if len(atoms) == most]
+    best = tied[0] if len(tied) == 1 else min(tied, key=lambda i: Chem.MolToSmiles(fragments[i]))
+    return fragments[best], sorted(members[best])
+
+
+def _heavy_atoms(mol: Mol, afresh: Callable[[], Mol]) -> Mol:
+    """Perceive `mol` in place. A failed attempt spoils it, so `afresh` gives another copy."""
+    atoms = mol.GetNumAtoms()
+    if atoms > MAX_ATOMS:
+        raise GraphalikeError(f"the molecule has {atoms:,} atoms, over the limit of {MAX_ATOMS:,}")
+    try:
+        if Chem.SanitizeMol(mol, _ORDINARY, True):
+            mol = afresh()
+            if Chem.SanitizeMol(mol, _ODD_VALENCES, True):
+                # It has no Kekulé form, so its aromatic bonds stay as written.
+                mol = afresh()
+                Chem.SanitizeMol(mol, _PERCEIVE, True)
+        if mol.GetNumHeavyAtoms() < atoms:
+            mol = Chem.RemoveAllHs(mol, sanitize=False)
+            mol.UpdatePropertyCache(strict=False)
+    except (RuntimeError, ValueError) as error:
+        cause = " ".join(str(error).split())[:100]
+        raise GraphalikeError(f"RDKit cannot work with the molecule ({cause})") from None
+    return mol
+
+
+def _complaint(parse: Callable[[str], Mol | None], text: str) -> str:
+    with rdBase.CaptureErrorLog() as log:
+        parse(text)
+    first_line = log.messages.strip().partition("\n")[0]
+    return _ECHOED_INPUT.sub("", _LOG_PREFIX.sub("", first_line))[:100]
