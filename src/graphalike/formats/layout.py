@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import islice
 
-from graphalike.errors import quoted
+from graphalike.errors import GraphalikeError, quoted
 from graphalike.formats.sources import MAX_LINE_LENGTH, Source
 
 SMILES_TITLES = ("smiles", "canonical smiles", "isomeric smiles", "smile", "smi", "cxsmiles")
@@ -23,6 +23,10 @@ SAMPLE_ROWS = 50
 
 Row = tuple[int, list[str]]
 """A line number and the cells there."""
+
+
+class MissingColumnError(GraphalikeError):
+    """The user named a column that the file lacks."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -53,7 +57,9 @@ def require_title(source: Source, titles: Sequence[str], wanted: str) -> int:
     position = find_title(titles, [wanted])
     if position is None:
         found = ", ".join(quoted(title, 30) for title in titles[:30]) or "no header"
-        raise source.error(f"there is no column {quoted(wanted)}. Found: {found}")
+        raise MissingColumnError(
+            f"{source.where}: there is no column {quoted(wanted)}. Found: {found}."
+        )
     return position
 
 

@@ -1,0 +1,172 @@
+"""The options that say how to read graphs, and reading by them."""
+
+import os
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from graphalike.cli.output import note
+from graphalike.errors import GraphalikeError, quoted
+
+if TYPE_CHECKING:
+    from graphalike.formats.job import ReadOptions, Report
+    from graphalike.graphs.data import GraphData
+    from graphalike.graphs.labels import Labelling
+
+_EXTENSION = re.compile(r"\.[a-z]{2,}[0-9]?$")
+
+
+def _label(description: str, metavar: str = "NAMES") -> Any:
+    return typer.Option(metavar=metavar, help=description, rich_help_panel="Labels")
+
+
+def _reading(description: str, *flags: str, metavar: str | None = None) -> Any:
+    return typer.Option(*flags, metavar=metavar, help=description, rich_help_panel="Reading")
+
+
+@dataclass(frozen=True)
+class Input:
+    """Every reading option of `graphalike.read`. What reading finds out goes to standard error."""
+
+    node_label: Annotated[
+        str | None, _label("Node attributes that must match, with commas between, or 'none'.")
+    ] = None
+    edge_label: Annotated[str | None, _label("The same for edges.")] = None
+    node_features: Annotated[str | None, _label("Numeric node attributes, for models.")] = None
+    weight: Annotated[str | None, _label("An edge weight, for fingerprints.", "NAME")] = None
+    largest_fragment: Annotated[
+        bool, _reading("Drop counter-ions and solvents.", "--largest-fragment")
+    ] = False
+    skip_invalid: Annotated[
+        bool, _reading("Go on past invalid records, and list them.", "--skip-invalid")
+    ] = False
+    directed: Annotated[
+        bool | None,
+        _reading("Read edge lists as directed, or drop direction.", "--directed/--undirected"),
+    ] = None
+    input_format: Annotated[
+        str | None, _reading("The format, where the file does not show it.", metavar="NAME")
+    ] = None
+    smiles_column: Annotated[str | None, _reading("The column of SMILES.", metavar="TITLE")] = None
+    name_column: Annotated[str | None, _reading("The column of names.", metavar="TITLE")] = None
+    graph_column: Annotated[
+        str | None, _reading("The column that says which graph an edge is in.", metavar="TITLE")
+    ] = None
+    nodes: Annotated[str | None, _reading("The node table of an edge list.", metavar="FILE")] = None
+
+    def labelling(self) -> "Labelling":
+        """The choice that the user typed."""
+        from graphalike.graphs.labels import DEFAULT, Labelling
+
+        return Labelling.of(
+            DEFAULT if self.node_label is None else _names(self.node_label),
+            DEFAULT if self.edge_label is None else _names(self.edge_label),
+            _names(self.node_features or ""),
+            self.weight,
+            self.largest_fragment,
+        )
+
+    def chunks(
+        self, paths: Sequence[str], workers: int | None = None, like: "Labelling | None" = None
+    ) -> "Iterator[GraphData]":
+        """Stream files. `like` is what an index or a model remembers; it replaces typed labels."""
+        from graphalike.formats.job import Report
+        from graphalike.formats.reading import read_chunks
+
+        report = Report()
+        yield from read_chunks(paths, like or self.labelling(), self._options(workers), report)
+        _tell_what_was_left_out(report)
+        if like is None and (self.node_label, self.edge_label, self.node_features) == (None,) * 3:
+            _tell_what_does_not_count(report)
+
+    def read(
+        self, paths: Sequence[str], workers: int | None = None, like: "Labelling | None" = None
+    ) -> "GraphData":
+        from graphalike.graphs.data import join
+
+        return join(list(self.chunks(paths, workers, like)))
+
+    def read_either(
+        self, text: str, workers: int | None = None, like: "Labelling | None" = None
+    ) -> "GraphData":
+        """Read a file or, if there is none of that name, a SMILES string."""
+        from graphalike.graphs.convert import as_data
+
+        if names_a_file(text):
+            return self.read([text], workers, like)
+        try:
+            return as_data(text, like or self.labelling())
+        except GraphalikeError as error:
+            _, invalid, cause = str(error).partition(" is not valid SMILES")
+            if not invalid:
+                raise
+            raise GraphalikeError(
+                f"{quoted(text)} is neither a file nor valid SMILES{cause}"
+            ) from None
+
+    def read_query(
+        self, text: str, labelling: "Labelling", directed: bool, workers: int | None = None
+    ) -> "GraphData":
+        """Read a second file or SMILES, to compare with graphs of this labelling and direction."""
+        from graphalike.formats.layout import MissingColumnError
+
+        # The format and the node table describe the first input; its columns may not be here.
+        plain = replace(self, input_format=None, nodes=None, directed=directed or self.directed)
+        try:
+            return plain.read_either(text, workers, labelling)
+        except MissingColumnError:
+            if text == "-":
+                raise
+            plain = replace(plain, smiles_column=None, name_column=None, graph_column=None)
+            return plain.read_either(text, workers, labelling)
+
+    def _options(self, workers: int | None) -> "ReadOptions":
+        from graphalike.formats.job import ReadOptions
+
+        return ReadOptions(
+            skip_invalid=self.skip_invalid,
+            format=self.input_format,
+            directed=self.directed,
+            smiles_column=self.smiles_column,
+            name_column=self.name_column,
+            graph_column=self.graph_column,
+            nodes=self.nodes,
+            workers=workers,
+        )
+
+
+def names_a_file(text: str) -> bool:
+    """Whether an argument is meant as a path, even a wrong one, rather than as SMILES."""
+    if text == "-" or text.startswith(("example:", "~", "/", "./", "../")):
+        return True
+    # Only aromatic atoms are written in lower case.
+    extension = _EXTENSION.search(text)
+    return os.path.exists(text) or bool(extension and extension[0].strip(".bcnops0123456789"))  # noqa: PTH110
+
+
+def _names(text: str) -> list[str]:
+    names = [name.strip() for name in text.split(",") if name.strip()]
+    return [] if text.lower() == "none" else names
+
+
+def _tell_what_does_not_count(report: "Report") -> None:
+    seen = {"--node-label": report.node_attributes, "--edge-label": report.edge_attributes}
+    choices = [f"for {flag}: {_listed(sorted(names), 12)}" for flag, names in seen.items() if names]
+    if choices:
+        note(f"Only structure counts. Attributes {'; '.join(choices)}.")
+
+
+def _tell_what_was_left_out(report: "Report") -> None:
+    for problem in report.skipped:
+        note(f"Skipped {problem}")
+    if report.skipped:
+        note(f"Invalid records skipped: {len(report.skipped)}.")
+    if report.passed_over:
+        note(f"Passed over, as holding no graphs: {_listed(report.passed_over, 3)}.")
+
+
+def _listed(items: Sequence[str], most: int) -> str:
+    return ", ".join(items[:most]) + f" and {len(items) - most} more" * (len(items) > most)

@@ -1,0 +1,64 @@
+"""The `graphalike` command. Its modules import nothing heavy until a command runs."""
+
+import os
+import sys
+from collections.abc import Sequence
+from typing import Annotated
+
+import typer
+
+from graphalike.cli.output import note
+from graphalike.errors import GraphalikeError
+
+BAD_INPUT, INTERRUPTED, CLOSED_PIPE = 2, 130, 141
+
+app = typer.Typer(
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+
+
+def _print_version(asked: bool) -> None:
+    if asked:
+        from importlib.metadata import version
+
+        print(f"graphalike {version('graphalike')}")
+        raise typer.Exit
+
+
+@app.callback()
+def graphalike(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_print_version, help="Print the version.")
+    ] = False,
+) -> None:
+    """Find the graphs most like this one, and see why."""
+
+
+def main() -> None:
+    sys.exit(run(sys.argv[1:]))
+
+
+def run(arguments: Sequence[str]) -> int:
+    """Run a command and return its exit status."""
+    try:
+        status = app(arguments or ["--help"], prog_name="graphalike", standalone_mode=False)
+        sys.stdout.flush()
+    except GraphalikeError as error:
+        note(f"error: {error}")
+        return BAD_INPUT
+    except typer.TyperException as error:
+        message = error.format_message() if hasattr(error, "format_message") else str(error)
+        note(f"error: {' '.join(message.split())} See --help.")
+        return BAD_INPUT
+    except (KeyboardInterrupt, typer.Abort):
+        return INTERRUPTED
+    except BrokenPipeError:
+        # Python would otherwise complain when it flushes standard output on its way out.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return CLOSED_PIPE
+    except OSError as error:
+        note(f"error: {error.filename or 'the output'}: {error.strerror or error}.")
+        return BAD_INPUT
+    return status or 0

@@ -1,0 +1,121 @@
+"""Results go to standard output as a table, CSV or JSON; everything else goes to standard error."""
+
+import csv
+import io
+import json
+import math
+import re
+import sys
+from collections.abc import Iterable, Mapping, Sequence
+from enum import StrEnum
+from itertools import chain, islice
+from typing import Any
+
+Cell = str | int | float | bool | None
+
+# A longer table takes its widths from this many rows, so that it can be streamed.
+MEASURED_ROWS = 2000
+
+_FORMULA = re.compile(r"\s*[=+\-@]|[\t\r]")
+_NUMBER = re.compile(r"[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?")
+
+
+class Format(StrEnum):
+    TABLE = "table"
+    CSV = "csv"
+    JSON = "json"
+
+
+def note(message: str) -> None:
+    """Tell the user something that is not a result."""
+    print(visible(message), file=sys.stderr)
+
+
+def write_rows(titles: Sequence[str], rows: Iterable[Sequence[Cell]], format: Format) -> None:
+    """Print rows of Python values as they come. JSON is a list with one object for each row."""
+    titles = _distinct(titles)
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        encoding = None if format is Format.TABLE else "utf-8"
+        sys.stdout.reconfigure(encoding=encoding, errors="backslashreplace")
+    if format is Format.TABLE:
+        _write_table(titles, rows)
+    elif format is Format.CSV:
+        writer = csv.writer(sys.stdout, lineterminator="\n")
+        writer.writerows(map(_csv_cell, row) for row in chain([titles], rows))
+    else:
+        opening = "[\n"
+        for row in rows:
+            sys.stdout.write(opening + json.dumps(dict(zip(titles, map(_json, row), strict=True))))
+            opening = ",\n"
+        print("[]" if opening == "[\n" else "\n]")
+
+
+def write_json(document: Mapping[str, Any]) -> None:
+    """Print a result that is not a table."""
+    print(json.dumps(_json(document), indent=2, default=str))
+
+
+def visible(text: str, keep: str = "") -> str:
+    """Spell out control characters, which a terminal would obey."""
+    if text.isprintable():
+        return text
+    return "".join(c if c.isprintable() or c in keep else ascii(c)[1:-1] for c in text)
+
+
+def shown(cell: Cell) -> str:
+    """A value as a person reads it."""
+    if isinstance(cell, bool):
+        return "yes" if cell else "no"
+    if isinstance(cell, float):
+        return str(int(cell)) if cell.is_integer() and abs(cell) < 1e15 else f"{cell:.6g}"
+    return "" if cell is None else visible(str(cell))
+
+
+def _distinct(titles: Sequence[str]) -> list[str]:
+    """A user's column may share its title with one of ours."""
+    seen: dict[str, None] = {}
+    for title in titles:
+        while title in seen:
+            title += "_"
+        seen[title] = None
+    return list(seen)
+
+
+def _write_table(titles: Sequence[str], rows: Iterable[Sequence[Cell]]) -> None:
+    from rich.cells import cell_len
+
+    rows = iter(rows)
+    measured = list(islice(rows, MEASURED_ROWS))
+    columns = list(zip(titles, *measured, strict=True))
+    widths = [max(cell_len(shown(cell)) for cell in column) for column in columns]
+    numeric = [any(type(cell) in (int, float) for cell in column) for column in columns]
+
+    def line(row: Sequence[Cell]) -> str:
+        cells = []
+        for text, width, right in zip(map(shown, row), widths, numeric, strict=True):
+            padding = " " * (width - cell_len(text))
+            cells.append(padding + text if right else text + padding)
+        return "  ".join(cells).rstrip()
+
+    bold = sys.stdout.isatty() and sys.platform != "win32"
+    print(f"\x1b[1m{line(titles)}\x1b[0m" if bold else line(titles))
+    for row in chain(measured, rows):
+        print(line(row))
+
+
+def _csv_cell(cell: Cell) -> Cell:
+    if isinstance(cell, str):
+        # A spreadsheet would run such text as a formula.
+        formula = _FORMULA.match(cell) and not _NUMBER.fullmatch(cell)
+        return "'" * bool(formula) + visible(cell, keep="\n\t\xa0")
+    if isinstance(cell, bool):
+        return "true" if cell else "false"
+    return int(cell) if isinstance(cell, float) and cell.is_integer() else cell
+
+
+def _json(value: Any) -> Any:
+    if isinstance(value, float):
+        return int(value) if value.is_integer() else value if math.isfinite(value) else None
+    if isinstance(value, dict):
+        return {key: _json(item) for key, item in value.items()}
+    return list(map(_json, value)) if isinstance(value, list | tuple) else value
