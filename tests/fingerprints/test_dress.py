@@ -8,6 +8,7 @@ from scipy.stats import entropy
 
 import graphalike as ga
 from graphalike.fingerprints import dress as module
+from graphalike.fingerprints import equation
 
 
 def expected_values(graph, weight=lambda u, v, data: data.get("w", 1)):
@@ -62,18 +63,20 @@ def test_numbering_changes_no_bit_of_a_regular_graph(graph):
     assert len({row.tobytes() for row in rows}) == 1
 
 
-def test_large_graphs_are_shared_among_workers_with_the_same_result(monkeypatch):
-    graphs = [nx.path_graph(4), nx.powerlaw_cluster_graph(300, 4, 0.5, seed=0), nx.empty_graph(2)]
-    in_one_kernel = ga.fingerprint(graphs, workers=1)
+def test_blocks_pauses_and_overflowing_triangles_change_no_bit(monkeypatch):
+    graphs = [nx.path_graph(4), nx.gnp_random_graph(70, 0.8, seed=0), nx.empty_graph(2)]
+    graphs += [nx.powerlaw_cluster_graph(300, 4, 0.5, seed=0), nx.complete_graph(5)]
+    in_one_go = ga.fingerprint(graphs, workers=1)
     monkeypatch.setattr(module, "BLOCK_EDGES", 100)
-    monkeypatch.setattr(module, "PIECE_STEPS", 1000)
-    assert ga.fingerprint(graphs, workers=3).tobytes() == in_one_kernel.tobytes()
-    assert ga.dress(graphs[1], workers=2) == pytest.approx(expected_values(graphs[1]), abs=1e-9)
+    monkeypatch.setattr(module, "STEPS_AT_A_TIME", 1)
+    monkeypatch.setattr(equation, "TRIANGLE_ROOM", 0)
+    assert ga.fingerprint(graphs, workers=3).tobytes() == in_one_go.tobytes()
+    assert ga.dress(graphs[1]) == pytest.approx(expected_values(graphs[1]), abs=1e-9)
 
 
 @pytest.mark.parametrize("percentiles", [2, 20, 80])
 def test_fingerprint_equals_its_definition_in_numpy(percentiles):
-    graphs = [nx.gnm_random_graph(12, 8 + 3 * seed, seed=seed) for seed in range(12)]
+    graphs = [nx.gnm_random_graph(12 + seed, 8 + 15 * seed, seed=seed) for seed in range(12)]
     for graph, row in zip(graphs, ga.fingerprint(graphs, percentiles=percentiles), strict=True):
         values = np.array(expected_values(graph))
         assert row == pytest.approx(
@@ -88,7 +91,7 @@ def test_fingerprint_equals_its_definition_in_numpy(percentiles):
 
 
 def test_values_near_zero_are_counted():
-    graph = nx.Graph([(0, 1, {"w": 1e20}), (1, 2, {"w": 1}), (2, 3, {"w": 1e20})])
+    graph = nx.Graph([(0, 1, {"w": 1e15}), (1, 2, {"w": 1}), (2, 3, {"w": 1e15})])
     assert ga.fingerprint(graph, weight="w")[0, -1] == pytest.approx(1 / 3)
 
 
@@ -137,5 +140,5 @@ def test_bad_options_are_refused(options, message):
 
 
 def test_a_weight_that_was_not_kept_is_refused():
-    with pytest.raises(ga.GraphalikeError, match='did not keep "w"'):
+    with pytest.raises(ga.GraphalikeError, match="weight='w'"):
         ga.fingerprint(ga.GraphSet(nx.Graph([(0, 1, {"w": 2})])), weight="w")

@@ -1,44 +1,68 @@
 """From the edge values of a graph to its fingerprint."""
 
 import numpy as np
-from numpy.typing import NDArray
 
+from graphalike.fingerprints.pairs import Edges, Floats
 from graphalike.graphs.columns import Offsets
 from graphalike.jit import kernel, step
-
-Floats = NDArray[np.float64]
 
 STATISTICS = ("entropy", "edges", "distinct", "near_zero")
 BINS = 50
 RESOLUTION = 1e8
 """Values that agree to 8 decimals are one value."""
 NEAR_ZERO = 1e-10
+FEW = 128
+LANES = 16
 
 
 @kernel
-def describe(offsets: Offsets, edges: NDArray[np.int32], values: Floats, rows: Floats) -> None:
+def describe(offsets: Offsets, edges: Edges, values: Floats, rows: Floats) -> None:
     """Fill one zeroed row a graph with its percentiles, then `STATISTICS`. Loops are left out."""
-    kept = np.empty(len(values))
+    kept, ascending = np.empty(len(values) + FEW), np.empty(FEW)
     for graph in range(len(rows)):
         count = 0
         for edge in range(offsets[graph], offsets[graph + 1]):
             kept[count] = values[edge]
             count += edges[edge, 0] != edges[edge, 1]
         if count:
-            ascending = kept[:count]
-            ascending.sort()
-            _percentiles(ascending, rows[graph, : -len(STATISTICS)])
-            _statistics(ascending, rows[graph, -len(STATISTICS) :])
+            if count <= FEW:
+                _sort_few(kept, count, ascending)
+                _describe(ascending[:count], rows[graph])
+            else:
+                _describe(np.sort(kept[:count]), rows[graph])
+
+
+@step
+def _sort_few(values: Floats, count: int, ascending: Floats) -> None:
+    """Place each value by counting the smaller ones, which vectorises and never branches."""
+    padded = -(-count // LANES) * LANES
+    values[count:padded] = np.inf
+    ascending[:count] = 0
+    for value in values[:count]:
+        smaller = 0
+        for other in range(padded):
+            smaller += values[other] < value
+        ascending[np.uint64(smaller)] = value
+    highest = 0.0
+    for i in range(count):
+        ascending[i] = highest = max(highest, ascending[i])  # Equal values left gaps.
+
+
+@step
+def _describe(ascending: Floats, row: Floats) -> None:
+    _percentiles(ascending, row[: -len(STATISTICS)])
+    _statistics(ascending, row[-len(STATISTICS) :])
 
 
 @step
 def _percentiles(ascending: Floats, out: Floats) -> None:
     """Evenly spaced from the least to the greatest, interpolated; a single one is the median."""
     last = len(ascending) - 1
+    start, stride = (0.0, last / (len(out) - 1)) if len(out) > 1 else (last / 2, 0.0)
     for i in range(len(out)):
-        place = i * last / (len(out) - 1) if len(out) > 1 else last / 2
+        place = start + i * stride
         below = int(place)
-        low, high = ascending[below], ascending[min(below + 1, last)]
+        low, high = ascending[np.uint64(below)], ascending[np.uint64(min(below + 1, last))]
         out[i] = low + (high - low) * (place - below)
 
 

@@ -2,19 +2,21 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Iterable, Iterator, Sequence
-from functools import partial
+from collections.abc import Callable, Hashable, Iterable, Sequence
+from concurrent.futures import CancelledError, ThreadPoolExecutor
 from itertools import pairwise
 from numbers import Integral
+from threading import Event
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from graphalike.blocks import count_workers, map_blocks
-from graphalike.errors import GraphalikeError
-from graphalike.fingerprints import equation
-from graphalike.fingerprints.distribution import STATISTICS, Floats, describe
+from graphalike.errors import GraphalikeError, quoted
+from graphalike.fingerprints.distribution import STATISTICS, describe
+from graphalike.fingerprints.equation import Graphs, Place, room_for_sums, solve
+from graphalike.fingerprints.pairs import Floats, room_for_pairs
 from graphalike.graphs.convert import as_data
 from graphalike.graphs.data import GraphData
 from graphalike.graphs.graphset import Graph
@@ -26,12 +28,11 @@ LabelWeights = bool | Sequence[Hashable]
 
 PERCENTILES = 80
 MAX_PERCENTILES = 10_000
-MAX_WEIGHT = 1e30
+MAX_WEIGHT = 1e15
+"""Sums are exact on a grid set by the heaviest edge, which must leave room for weights near 1."""
 
-# Small graphs go to the workers in blocks of about this many edges. A graph with more is shared
-# among the workers, round by round, in pieces of at most about this many steps.
-BLOCK_EDGES = 30_000
-PIECE_STEPS = 50_000_000
+BLOCK_EDGES = 100_000
+STEPS_AT_A_TIME = 20_000_000
 
 
 def dress(
@@ -40,7 +41,6 @@ def dress(
     weight: str | None = None,
     label_weights: LabelWeights = False,
     node_label: LabelArgument = DEFAULT,
-    workers: int | None = None,
 ) -> Floats:
     """The DRESS value of each edge, in the graph's own edge order.
 
@@ -48,8 +48,9 @@ def dress(
     >>> dress(nx.path_graph(3)).round(6).tolist()
     [1.658967, 1.658967]
     """
-    data = Graph(as_weighted(graph, weight, node_label)).data
-    return _solve(data, label_ranks(data, label_weights), count_workers(workers))
+    data = Graph(as_data(graph, Labelling.of(node_label, weight=weight))).data
+    with progress("DRESS", None) as advance:
+        return _solve(data, label_ranks(data, label_weights), lambda: advance(1))
 
 
 def fingerprint(
@@ -72,31 +73,32 @@ def fingerprint(
     >>> fingerprint([nx.path_graph(3), nx.petersen_graph()]).shape
     (2, 84)
     """
-    data = as_weighted(graphs, weight, node_label)
+    data = as_data(graphs, Labelling.of(node_label, weight=weight))
     ranks, workers = label_ranks(data, label_weights), count_workers(workers)
     rows = np.zeros((len(data), len(column_names(percentiles))))
 
-    def fill(block: slice, workers: int = 1) -> int:
+    stopped = Event()
+
+    def pause() -> None:
+        if stopped.is_set():
+            raise CancelledError
+
+    def fill(block: slice) -> int:
         part = data.take(block)
-        describe(part.edge_offsets, _frozen(part.edges), _solve(part, ranks, workers), rows[block])
+        values = _solve(part, ranks, pause)
+        describe(part.edge_offsets, _frozen(part.edges), values, rows[block])
         return len(part)
 
-    large = set(np.flatnonzero(data.edge_counts > BLOCK_EDGES).tolist())
-    blocks = [block for block in _blocks(data, large) if block.start not in large]
+    class Pool(ThreadPoolExecutor):
+        def shutdown(self, wait: bool = True, *, cancel_futures: bool = False) -> None:
+            stopped.set()  # Ctrl-C must not wait for a graph of many million edges.
+            super().shutdown(wait, cancel_futures=cancel_futures)
+
+    blocks = _blocks(data)
     with progress("Fingerprints", len(data)) as advance:
-        for done in map_blocks(fill, blocks, workers if len(blocks) > 1 else 1):
+        for done in map_blocks(fill, blocks, workers if len(blocks) > 1 else 1, Pool):
             advance(done)
-        for graph in large:
-            advance(fill(slice(graph, graph + 1), workers))
     return rows
-
-
-def as_weighted(graphs: Any, weight: str | None, node_label: LabelArgument) -> GraphData:
-    """Convert graphs. Those that are converted already can offer only the weights they kept."""
-    data = as_data(graphs, Labelling.of(node_label, weight=weight))
-    if weight and len(data) and data.labelling.weight != weight:
-        raise GraphalikeError(f'These graphs did not keep "{weight}". Read them with that weight.')
-    return data
 
 
 def column_names(percentiles: int) -> list[str]:
@@ -126,45 +128,30 @@ def label_ranks(data: GraphData, label_weights: LabelWeights) -> tuple[Hashable,
     return tuple(sorted(present, key=lambda label: (-counts[label], repr(label))))
 
 
-def _blocks(data: GraphData, large: set[int]) -> list[slice]:
-    """Runs of small graphs, and each large graph alone."""
-    steps = data.edge_offsets + np.arange(len(data) + 1)
-    even = np.searchsorted(steps, np.arange(0, steps[-1], BLOCK_EDGES)).tolist()
-    cuts = sorted({*even, *large, *(graph + 1 for graph in large), len(data)})
-    return [slice(*ends) for ends in pairwise(cuts)]
+def _blocks(data: GraphData) -> list[slice]:
+    """Runs of graphs with about `BLOCK_EDGES` edges in all."""
+    sizes = data.edge_offsets + np.arange(len(data) + 1)
+    cuts = np.searchsorted(sizes, np.arange(0, sizes[-1], BLOCK_EDGES)).tolist()
+    return [slice(*ends) for ends in pairwise(sorted({*cuts, len(data)}))]
 
 
-def _solve(data: GraphData, ranks: tuple[Hashable, ...], workers: int) -> Floats:
-    """The value of each edge of one block."""
-    edges, weights = _frozen(data.edges), _edge_weights(data, ranks)
-    if len(data) > 1 or len(edges) <= BLOCK_EDGES:
-        return equation.solve_graphs(data.node_offsets, data.edge_offsets, edges, weights)
-
-    count = int(data.node_offsets[1])
-    pairs, nodes = equation.lay_out(count, edges, weights)
-    node_pieces = list(_pieces(np.diff(nodes.starts) + 1, workers))
-    pair_pieces = list(_pieces(np.diff(nodes.starts)[pairs.ends[:, 1]], workers))
-    update_nodes = partial(equation.update_nodes, pairs, nodes)
-
-    def update_pairs(piece: tuple[int, int]) -> float:
-        return equation.update_pairs(pairs, nodes, np.full(count, -1), *piece)
-
-    with progress("DRESS rounds", None) as advance:
-        for _ in range(equation.MAX_ROUNDS):
-            list(map_blocks(lambda piece: update_nodes(*piece), node_pieces, workers))
-            if max(map_blocks(update_pairs, pair_pieces, workers), default=0) < equation.TOLERANCE:
-                break
-            advance(1)
-    values = np.empty(len(edges))
-    equation.read_values(pairs, values)
+def _solve(data: GraphData, ranks: tuple[Hashable, ...], pause: Callable[[], None]) -> Floats:
+    """The value of each edge of one block. `pause` is called several times a second."""
+    edges, weights, order = data.edges, _edge_weights(data, ranks), None
+    if data.edge_weights is not None:
+        # Parallel edges must add up in an order that the file does not decide.
+        order = np.lexsort((weights, np.repeat(np.arange(len(data)), data.edge_counts)))
+        edges, weights = edges[order], weights[order]
+    graphs = Graphs(_frozen(data.node_offsets), _frozen(data.edge_offsets), _frozen(edges), weights)
+    largest = int(data.node_counts.max()), int(data.edge_counts.max())
+    pairs, sums = room_for_pairs(*largest), room_for_sums(*largest)
+    place, values = Place(), np.zeros(len(edges))
+    while place.graph < len(data):
+        pause()
+        place = solve(graphs, pairs, sums, place, STEPS_AT_A_TIME, values)
+    if order is not None:
+        values[order] = values.copy()
     return values
-
-
-def _pieces(steps: NDArray[np.int64], workers: int) -> Iterator[tuple[int, int]]:
-    """Ranges of about equal work."""
-    done, total = np.cumsum(steps), int(steps.sum())
-    marks = np.linspace(0, total, max(workers, total // PIECE_STEPS) + 1)
-    return pairwise(np.unique(np.searchsorted(done, marks, side="right")).tolist())
 
 
 def _edge_weights(data: GraphData, ranks: tuple[Hashable, ...]) -> Floats:
@@ -175,8 +162,8 @@ def _edge_weights(data: GraphData, ranks: tuple[Hashable, ...]) -> Floats:
         if len(invalid):
             name = data.names[int(np.searchsorted(data.edge_offsets, invalid[0], "right")) - 1]
             raise GraphalikeError(
-                f'"{name}" has an edge of weight {data.edge_weights[invalid[0]]:g}, but DRESS '
-                f"needs weights from 0 to {MAX_WEIGHT:g}. Rescale them, or leave them out."
+                f"{quoted(name)} has an edge of weight {data.edge_weights[invalid[0]]:g}, but "
+                f"DRESS needs weights from 0 to {MAX_WEIGHT:g}. Rescale them, or leave them out."
             )
         weights *= data.edge_weights
     if ranks:

@@ -11,13 +11,13 @@ from graphalike.errors import GraphalikeError
 from graphalike.fingerprints.dress import (
     PERCENTILES,
     LabelWeights,
-    as_weighted,
     column_names,
     fingerprint,
     label_ranks,
 )
+from graphalike.graphs.convert import as_data
 from graphalike.graphs.data import GraphData
-from graphalike.graphs.labels import DEFAULT, LabelArgument
+from graphalike.graphs.labels import DEFAULT, LabelArgument, Labelling
 
 try:
     from sklearn.base import BaseEstimator, TransformerMixin
@@ -72,4 +72,4 @@ class FingerprintTransformer(TransformerMixin, BaseEstimator):  # type: ignore[m
             if graphs.shape[1] != 1:
                 raise GraphalikeError(f"Expected one column of graphs but got {graphs.shape[1]}.")
             graphs = np.asarray(graphs)[:, 0]
-        return as_weighted(graphs, self.weight, self.node_label)
+        return as_data(graphs, Labelling.of(self.node_label, weight=self.weight))
