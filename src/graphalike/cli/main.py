@@ -7,6 +7,7 @@ from typing import Annotated
 
 import typer
 
+from graphalike.cli.fingerprint import fingerprint
 from graphalike.cli.output import note
 from graphalike.errors import GraphalikeError
 
@@ -34,6 +35,9 @@ def graphalike(
     ] = False,
 ) -> None:
     """Find the graphs most like this one, and see why."""
+
+
+app.command()(fingerprint)
 
 
 def main() -> None:

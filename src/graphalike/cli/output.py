@@ -41,7 +41,7 @@ def write_rows(titles: Sequence[str], rows: Iterable[Sequence[Cell]], format: Fo
         _write_table(titles, rows)
     elif format is Format.CSV:
         writer = csv.writer(sys.stdout, lineterminator="\n")
-        writer.writerows(map(_csv_cell, row) for row in chain([titles], rows))
+        writer.writerows(map(csv_cell, row) for row in chain([titles], rows))
     else:
         opening = "[\n"
         for row in rows:
@@ -103,7 +103,7 @@ def _write_table(titles: Sequence[str], rows: Iterable[Sequence[Cell]]) -> None:
         print(line(row))
 
 
-def _csv_cell(cell: Cell) -> Cell:
+def csv_cell(cell: Cell) -> Cell:
     if isinstance(cell, str):
         # A spreadsheet would run such text as a formula.
         formula = _FORMULA.match(cell) and not _NUMBER.fullmatch(cell)
