@@ -12,8 +12,6 @@ def test_every_sample_file_has_its_published_counts(shared):
     rows = re.findall(r"^\| `(\S+)` \| (.*)", (shared / "formats/README.md").read_text(), re.M)
     assert len(rows) > 40
     for file, rest in rows:
-        if file.split("/")[0] not in ("gexf", "sdf", "smiles", "node-link-json"):
-            continue
         graphs, nodes, edges = map(int, rest.split(" | ")[:3])
         if heavy := re.search(r"without hydrogens (\d+) / (\d+)", rest):
             nodes, edges = map(int, heavy.groups())
@@ -28,6 +26,14 @@ def test_every_sample_file_has_its_published_counts(shared):
         ("AIDS700nef/AIDS700nef.tar.gz", 700, 8.90, 8.80),
         ("IMDBMulti/IMDBMulti.tar.gz", 1500, 13.00, 65.94),
         ("aids42k/AIDS.txt.xz", 42689, 25.60, 27.53),
+        ("tu/MUTAG.tar.xz", 188, 17.93, 19.79),
+        ("tu/PROTEINS.tar.xz", 1113, 39.06, 72.82),
+        ("tu/IMDB-BINARY.tar.xz", 1000, 19.77, 96.53),
+        ("tu/NCI1.tar.xz", 4110, 29.87, 32.30),
+        ("gxl/AIDS.tar.xz", 2000, 15.69, 16.20),
+        ("gxl/GREC.tar.xz", 1100, 11.51, 11.93),
+        ("gxl/MAO.tar.xz", 68, 18.38, 19.63),
+        ("gxl/acyclic.tar.xz", 185, 8.15, 7.15),
         ("cfg-ffmpeg/ffmpeg_6ACFG_min50_max200_O1-O3.tar.xz", 7262, 92.36, 142.72),
     ],
 )

@@ -7,12 +7,16 @@ from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
 from graphalike.errors import GraphalikeError, quoted
+from graphalike.formats.job import Job
 from graphalike.formats.sources import Source
 from graphalike.graphs.records import Record
 
 Node = tuple[Hashable, Mapping[str, Any]]
 Edge = tuple[Hashable, Hashable, Mapping[str, Any], bool]
 """Source, target, attributes, and whether the edge is directed."""
+
+# Of brackets in GML and braces in DOT.
+MAX_DEPTH = 100
 
 _WHOLE_NUMBER = re.compile(r"0|-?[1-9][0-9]{0,17}")
 
@@ -26,14 +30,16 @@ def node_name(identifier: Hashable) -> Hashable:
 
 def assemble(
     place: str,
+    job: Job,
     nodes: Iterable[Node],
     edges: Sequence[Edge],
     directed: bool,
     columns: Mapping[str, str] | None = None,
+    as_arcs: bool = False,
 ) -> Record:
     """Build a record that has no name yet. `directed` decides only where there is no edge.
 
-    If some edges are directed, each of the others becomes two arcs.
+    If some edges are directed, or with `as_arcs`, each undirected one becomes two arcs.
     """
     position: dict[Hashable, int] = {}
     node_attributes = []
@@ -45,7 +51,8 @@ def assemble(
             raise GraphalikeError(f"{place}: {problem}.")
         position[node] = len(position)
         node_attributes.append(attributes)
-    directed = any(edge[3] for edge in edges) if edges else directed
+    directed = as_arcs or (any(edge[3] for edge in edges) if edges else directed)
+    directed = directed and job.options.directed is not False
     ends, edge_attributes = [], []
     for source, target, attributes, is_arc in edges:
         u, v = position.get(source), position.get(target)

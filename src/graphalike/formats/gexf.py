@@ -15,10 +15,10 @@ from graphalike.graphs.records import Record
 
 def read(source: Source, job: Job) -> Iterator[Record]:
     graphs = parse_xml(source, "gexf").findall("graph")
-    return named(source, [_record(source, graph) for graph in graphs])
+    return named(source, [_record(source, job, graph) for graph in graphs])
 
 
-def _record(source: Source, graph: Element) -> Record:
+def _record(source: Source, job: Job, graph: Element) -> Record:
     of_node = _attribute_reader(graph, "node", {"label": "string"})
     of_edge = _attribute_reader(graph, "edge", {"label": "", "kind": "", "weight": "double"})
     default = graph.get("defaultedgetype", "undirected").lower()
@@ -27,7 +27,7 @@ def _record(source: Source, graph: Element) -> Record:
         (e.get("source"), e.get("target"), of_edge(e), e.get("type", default).lower() == "directed")
         for e in graph.iter("edge")
     ]
-    return assemble(source.where, nodes, edges, default == "directed")
+    return assemble(source.where, job, nodes, edges, default == "directed")
 
 
 def _attribute_reader(

@@ -84,7 +84,7 @@ def _record(place: str, graph: Any, job: Job) -> Record:
         )
     if "succs" in graph:
         return _from_successors(place, graph)
-    return _from_node_link(place, graph, bool(job.options.directed))
+    return _from_node_link(place, graph, job)
 
 
 def _from_successors(place: str, graph: dict[str, Any]) -> Record:
@@ -108,7 +108,7 @@ def _from_successors(place: str, graph: dict[str, Any]) -> Record:
     return Record(name, True, range(count), rows, edges, [{}] * len(edges), scalar_columns(graph))
 
 
-def _from_node_link(place: str, graph: dict[str, Any], directed: bool) -> Record:
+def _from_node_link(place: str, graph: dict[str, Any], job: Job) -> Record:
     nodes, links = graph.get("nodes"), graph.get("links", graph.get("edges"))
     if not isinstance(nodes, list) or not isinstance(links, list):
         raise GraphalikeError(f'{place}: "nodes", and "links" or "edges", must both be lists.')
@@ -117,12 +117,12 @@ def _from_node_link(place: str, graph: dict[str, Any], directed: bool) -> Record
     rows = [node if isinstance(node, dict) else {"id": node} for node in nodes]
     ends = [(_key(link.pop("source", None)), _key(link.pop("target", None))) for link in links]
     identifiers = _identifiers(rows, {*chain.from_iterable(ends)})
-    directed = graph.pop("directed", directed) in (True, "true")
+    directed = graph.pop("directed", job.options.directed) in (True, "true")
     graph.pop("multigraph", None)
     about = graph | graph["graph"] if isinstance(graph.get("graph"), dict) else graph
     edges = [(u, v, link, directed) for (u, v), link in zip(ends, links, strict=True)]
     named_rows = zip(identifiers, rows, strict=True)
-    record = assemble(place, named_rows, edges, directed, scalar_columns(about))
+    record = assemble(place, job, named_rows, edges, directed, scalar_columns(about))
     record.name = str(about.get("name") or "")
     if identifiers == list(range(len(rows))) and all("id" in row for row in rows):
         given = [_key(row["id"]) for row in rows]

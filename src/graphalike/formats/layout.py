@@ -94,6 +94,10 @@ def find_header(lines: Sequence[str], is_header: Callable[[list[str]], bool]) ->
     return max(candidates, key=lambda candidate: candidate[0])[1] if candidates else None
 
 
+def too_long(cells: Sequence[str], titles: Sequence[str]) -> str:
+    return f"the row has {len(cells)} cells but the header has {len(titles)}"
+
+
 def sample_rows(lines: Sequence[str], separator: str) -> list[Row]:
     return list(islice(split_rows(lines, separator, strict=False), SAMPLE_ROWS))
 

@@ -4,9 +4,10 @@ from __future__ import annotations
 
 import os
 import warnings
+from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
-from itertools import chain, groupby
+from itertools import chain, groupby, islice
 from pathlib import Path
 from typing import Any
 
@@ -28,6 +29,9 @@ Paths = PathLike | Iterable[PathLike]
 
 # Graphs with attributes are Python objects until this many nodes and edges have gathered.
 CHUNK_SIZE = 100_000
+LOOK_AHEAD_AFTER = 10_000
+# Batches screened for each batch converted.
+LOOK_AHEAD_PACE = 50
 
 
 class SkippedRecordsWarning(UserWarning):
@@ -117,7 +121,8 @@ def read_chunks(
     located = _locate(paths)
     first = None
     with progress("Reading", _total_bytes(located)) as advance:
-        for kind, run in groupby(read_pieces(located, job, advance), type):
+        pieces = _looking_ahead(read_pieces(located, job, advance), located, job)
+        for kind, run in groupby(pieces, type):
             for chunk in _CONVERTERS[kind](run, job):
                 if len(chunk):
                     chunk = _with_direction(chunk, job.options.directed)
@@ -153,6 +158,26 @@ def _total_bytes(paths: Sequence[str]) -> int | None:
     return sum(file.stat().st_size for file in files) if all(map(Path.is_file, files)) else None
 
 
+def _looking_ahead(pieces: Iterator[Piece], paths: Sequence[str], job: Job) -> Iterator[Piece]:
+    """Once there prove to be many molecules, screen those to come for an invalid one."""
+    molecules = 0
+    for piece in pieces:
+        yield piece
+        molecules += len(piece.names) if isinstance(piece, Batch) else 0
+        if molecules >= LOOK_AHEAD_AFTER:
+            break
+    ahead: Iterator[None] = iter(())
+    rereadable = all(Path(path).is_file() or Path(path).is_dir() for path in paths)
+    if molecules >= LOOK_AHEAD_AFTER and rereadable and not job.options.skip_invalid:
+        from graphalike.formats.lookahead import screen
+
+        quiet = replace(job, report=Report())
+        ahead = screen(read_pieces(paths, quiet, lambda count: None), quiet)
+    for piece in pieces:
+        deque(islice(ahead, LOOK_AHEAD_PACE), maxlen=0)
+        yield piece
+
+
 def _from_records(records: Iterator[Record], job: Job) -> Iterator[GraphData]:
     held: list[Record] = []
     size, first = 0, True
@@ -160,6 +185,9 @@ def _from_records(records: Iterator[Record], job: Job) -> Iterator[GraphData]:
         record.directed &= job.options.directed is not False
         job.report.node_attributes.update(*record.node_attributes)
         job.report.edge_attributes.update(*record.edge_attributes)
+        if "id" in job.labelling.node_attributes:
+            rows = zip(record.nodes, record.node_attributes, strict=True)
+            record.node_attributes = [{"id": node, **row} for node, row in rows]
         if size >= CHUNK_SIZE:
             yield from_records(held, job.labelling, check=first)
             held, size, first = [], 0, False

@@ -13,8 +13,6 @@ from graphalike.formats.layout import WHITESPACE, Layout, Row, find_title, requi
 from graphalike.formats.sources import Source
 from graphalike.graphs.parallel import BATCH_SIZE, Batch
 
-SUFFIXES = (".smi", ".smiles", ".ism", ".can", ".cxsmiles")
-
 # The SMILES comes first, and may have a CXSMILES extension between bars.
 _LEADING_SMILES = re.compile(r"(\S+(?: \|[^|]*\|(?!\S))?)\s*(.*)")
 _SMILES_LETTERS = re.compile(r"[BCNOPSFIbcnops*\[][!-+\--:<-~]*( \|.*\|)?")
@@ -146,8 +144,7 @@ def _rows(source: Source, job: Job, plan: Plan) -> Iterator[Row]:
         return
     for number, cells in tables.body(source, layout):
         if 1 < width < len(cells) and any(cells[width:]):
-            problem = f"the row has {len(cells)} cells but the header has {width}"
-            job.reject(source.error(problem, number))
+            job.reject(source.error(tables.too_long(cells, layout.titles), number))
         elif cells[0][:1] != "#" or (plan.smiles and any(cells[1:])):
             yield number, cells
 

@@ -29,6 +29,7 @@ FREE_EXPANSION_BYTES = 1 << 26
 _HEAD_BYTES = 1 << 16
 _TEXT_BLOCK = 1 << 20
 _COMPRESSED = re.compile(r"(\.(gz|bz2|xz|zstd?))+$", re.IGNORECASE)
+_ZIPPED_DOCUMENTS = (".xlsx", ".ods", ".docx", ".pptx", ".npz", ".pt")
 _DAMAGED = (EOFError, zlib.error, lzma.LZMAError, tarfile.TarError, zipfile.BadZipFile)
 
 
@@ -60,6 +61,8 @@ class Source:
     """Its path within the folder or archive that the user named; else its own name."""
     stream: io.BufferedReader[Any]
     member: bool = False
+    seekable: Any = None
+    """The open file itself, if these are its bytes."""
 
     @property
     def path(self) -> PurePosixPath:
@@ -88,6 +91,9 @@ class Source:
                 raise self.error("the file is over 1 GB, the limit for its format. Split it")
         return b"".join(blocks)
 
+    def random_access(self) -> Any:
+        return self.seekable or io.BytesIO(self.content())
+
     def text(self) -> str:
         return io.TextIOWrapper(io.BytesIO(self.content()), encoding="utf-8-sig").read()
 
@@ -108,7 +114,10 @@ class Source:
 
     def held(self) -> Source:
         """A copy in memory, which outlives the walk."""
-        return replace(self, stream=io.BufferedReader(io.BytesIO(self.content()), _HEAD_BYTES))
+        with explained(self.where):
+            content = self.content()
+        stream = io.BufferedReader(io.BytesIO(content), min(len(content) + 1, _HEAD_BYTES))
+        return replace(self, stream=stream, seekable=None)
 
     def error(self, problem: str, line: int | None = None) -> GraphalikeError:
         return GraphalikeError(f"{self.place(line)}: {problem}.")
@@ -207,8 +216,8 @@ class _Unpacker:
 
     def file(self, stream: Any, where: str, name: str, member: bool) -> Iterator[Source]:
         self.where = where
-        source = Source(where, name, _buffered(stream, self.earn), member)
-        return self.layers(source, 0, stream if stream.seekable() else None)
+        seekable = stream if stream.seekable() else None
+        return self.layers(Source(where, name, _buffered(stream, self.earn), member, seekable), 0)
 
     def earn(self, count: int) -> None:
         self.allowance += MAX_EXPANSION * count
@@ -222,7 +231,7 @@ class _Unpacker:
                 "If you trust it, decompress it first."
             )
 
-    def layers(self, source: Source, depth: int, seekable: Any = None) -> Iterator[Source]:
+    def layers(self, source: Source, depth: int) -> Iterator[Source]:
         if depth > MAX_NESTING:
             raise source.error(f"archives and compression are nested over {MAX_NESTING} deep")
         with explained(source.where):
@@ -230,12 +239,12 @@ class _Unpacker:
             for magic, decompress in _DECOMPRESSORS.items():
                 if re.match(magic, head):
                     inner = _buffered(decompress(source.stream), self.spend)
-                    yield from self.layers(replace(source, stream=inner), depth + 1)
+                    yield from self.layers(replace(source, stream=inner, seekable=None), depth + 1)
                     return
             if head[257:263] in (b"ustar\0", b"ustar "):
                 members = self.tar_members(source)
-            elif head.startswith(b"PK\3\4") and source.suffix not in (".xlsx", ".ods", ".npz"):
-                members = self.zip_members(source, seekable or io.BytesIO(source.content()))
+            elif head.startswith(b"PK\3\4") and source.suffix not in _ZIPPED_DOCUMENTS:
+                members = self.zip_members(source)
             else:
                 yield source
                 return
@@ -257,16 +266,14 @@ class _Unpacker:
         while source.stream.read(_TEXT_BLOCK):
             pass
 
-    def zip_members(
-        self, source: Source, file: Any
-    ) -> Iterator[tuple[str, io.BufferedReader[Any]]]:
+    def zip_members(self, source: Source) -> Iterator[tuple[str, io.BufferedReader[Any]]]:
         try:
-            with zipfile.ZipFile(file) as archive:
+            with zipfile.ZipFile(source.random_access()) as archive:
                 for entry in archive.infolist():
                     if entry.flag_bits & 1:
                         raise source.error("the archive is encrypted. Unpack it first")
                     if entry.filename and not entry.is_dir():
-                        if not source.member:
+                        if source.seekable:
                             self.earn(min(entry.compress_size, entry.file_size))
                         with archive.open(entry) as stream:
                             yield entry.filename, _buffered(stream, self.spend)

@@ -16,7 +16,7 @@ from graphalike.formats.sources import MAX_DOCUMENT_BYTES, Source
 from graphalike.graphs.columns import Coded, Texts
 from graphalike.graphs.data import GraphData
 from graphalike.graphs.labels import Labelling
-from graphalike.graphs.records import combine_labels, number_labels, require_attributes
+from graphalike.graphs.records import combine_labels, number_labels, require_labelling
 
 Numbers = NDArray[np.int64]
 
@@ -55,11 +55,9 @@ class _Words(NamedTuple):
 
 def read(source: Source, job: Job) -> Iterator[GraphData]:
     labelling = job.labelling.resolved(("label",), ("label",))
-    weight = [labelling.weight] if labelling.weight else []
-    require_attributes("node", labelling.node_label or (), ["label"])
-    require_attributes("edge", labelling.edge_label or (), ["label"])
-    require_attributes("node", labelling.node_features, [])
-    require_attributes("edge", weight, [])
+    require_labelling(labelling, ["label"], ["label"])
+    if labelling.node_features or labelling.weight:
+        raise source.error("this format has labels, but no node features or weights")
     lines = graphs = 0
     for text in _whole_graphs(source):
         data, count = _parse(source, job, labelling, _split(text, lines + 1), graphs)

@@ -17,12 +17,13 @@ Mol = Any
 MAX_ATOMS = 10_000
 
 _STEP = Chem.SanitizeFlags
-# Conjugation, hybridisation and stereo, a fifth of RDKit's full check, decide no default label.
+# Conjugation, hybridisation and stereo, the rest of RDKit's full check, decide no default label.
 _PERCEIVE = (
     _STEP.SANITIZE_CLEANUP
     | _STEP.SANITIZE_SYMMRINGS
     | _STEP.SANITIZE_FINDRADICALS
     | _STEP.SANITIZE_SETAROMATICITY
+    | _STEP.SANITIZE_ADJUSTHS
 )
 _ORDINARY = _PERCEIVE | _STEP.SANITIZE_KEKULIZE | _STEP.SANITIZE_PROPERTIES
 _ODD_VALENCES = _PERCEIVE | _STEP.SANITIZE_KEKULIZE | _STEP.SANITIZE_CLEANUP_ORGANOMETALLICS
@@ -66,9 +67,13 @@ def smiles_problem(smiles: str) -> str:
 def from_molfile(text: str) -> tuple[Mol, str, list[int]]:
     mol = parse_molfile(text)
     if mol is None:
-        cause = _complaint(parse_molfile, text) or "its atom and bond lines do not match its counts"
-        raise GraphalikeError(f"the record is not a valid molfile ({cause})")
+        raise GraphalikeError(molfile_problem(text))
     return from_mol(mol)
+
+
+def molfile_problem(text: str) -> str:
+    cause = _complaint(parse_molfile, text) or "an atom or bond line is missing or malformed"
+    return f"the record is not a valid molfile ({cause})"
 
 
 def from_mol(given: Mol) -> tuple[Mol, str, list[int]]:

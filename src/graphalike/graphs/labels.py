@@ -64,6 +64,15 @@ class Labelling:
             typed=True,
         )
 
+    @property
+    def node_attributes(self) -> tuple[str, ...]:
+        """Every node attribute that is asked for."""
+        return (self.node_label or ()) + self.node_features
+
+    @property
+    def edge_attributes(self) -> tuple[str, ...]:
+        return (self.edge_label or ()) + ((self.weight,) if self.weight else ())
+
     def resolved(
         self, node_default: tuple[str, ...] | None = (), edge_default: tuple[str, ...] | None = ()
     ) -> Labelling:

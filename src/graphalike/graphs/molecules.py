@@ -65,7 +65,7 @@ def to_mol(data: GraphData, position: int = 0) -> Mol:
 def molecule_labelling(labelling: Labelling, subject: str) -> Labelling:
     """Fill in the defaults, and refuse attributes that no molecule has."""
     labelling = labelling.resolved(("element",), ("bond",))
-    atom_attributes, bond_attributes = _wanted(labelling)
+    atom_attributes, bond_attributes = labelling.node_attributes, labelling.edge_attributes
     for part, wanted, known in [
         ("node", atom_attributes, ATOM_ATTRIBUTES),
         ("edge", bond_attributes, BOND_ATTRIBUTES),
@@ -89,7 +89,7 @@ def from_molecules(
 
     Returns the graphs of the valid ones, and what is wrong with each other one, by position.
     """
-    atom_attributes, bond_attributes = _wanted(labelling)
+    atom_attributes, bond_attributes = labelling.node_attributes, labelling.edge_attributes
     in_bulk = (
         len(names) >= _BULK
         and {*atom_attributes} <= {"element", "charge"}
@@ -143,14 +143,8 @@ def relabel_molecules(data: GraphData, labelling: Labelling) -> GraphData:
     return replace(fresh, columns=data.columns, node_names=node_names)
 
 
-def _wanted(labelling: Labelling) -> tuple[tuple[str, ...], tuple[str, ...]]:
-    weight = (labelling.weight,) if labelling.weight else ()
-    atom_attributes = (labelling.node_label or ()) + labelling.node_features
-    return atom_attributes, (labelling.edge_label or ()) + weight
-
-
 def _record(mol: Mol, labelling: Labelling) -> Record:
-    atom_attributes, bond_attributes = _wanted(labelling)
+    atom_attributes, bond_attributes = labelling.node_attributes, labelling.edge_attributes
     if "in_ring" in atom_attributes + bond_attributes:
         Chem.FastFindRings(mol)
     if "stereo" in atom_attributes + bond_attributes:
@@ -175,7 +169,7 @@ def _from_pickles(pickles: Sequence[bytes], labelling: Labelling) -> GraphData:
         "charge": lambda: number_labels(bulk.charges),
         "bond": lambda: number_labels(bulk.bond_types, _BOND_NAMES),
     }
-    atom_attributes, bond_attributes = _wanted(labelling)
+    atom_attributes, bond_attributes = labelling.node_attributes, labelling.edge_attributes
     data = GraphData(
         node_offsets=bulk.node_offsets,
         edge_offsets=bulk.edge_offsets,

@@ -56,8 +56,8 @@ def from_records(records: Sequence[Record], labelling: Labelling, check: bool = 
         numbered = numbered and list(record.nodes) == list(range(len(record.nodes)))
     features, weight = labelling.node_features, labelling.weight
     if check:
-        _require("node", node_rows, (labelling.node_label or ()) + features)
-        _require("edge", edge_rows, (labelling.edge_label or ()) + ((weight,) if weight else ()))
+        _require("node", node_rows, labelling.node_attributes)
+        _require("edge", edge_rows, labelling.edge_attributes)
     return GraphData(
         node_offsets=np.array(node_offsets, dtype=np.int64),
         edge_offsets=np.array(edge_offsets, dtype=np.int64),
@@ -88,7 +88,16 @@ def scalar_columns(attributes: Mapping[Any, Any]) -> dict[str, str]:
     }
 
 
-def require_attributes(part: str, wanted: Iterable[str], found: Collection[Any]) -> None:
+def require_labelling(
+    labelling: Labelling, of_nodes: Collection[str], of_edges: Collection[str]
+) -> Labelling:
+    """Check the choice against a format's fixed attributes."""
+    _require_among("node", labelling.node_attributes, of_nodes)
+    _require_among("edge", labelling.edge_attributes, of_edges)
+    return labelling
+
+
+def _require_among(part: str, wanted: Iterable[str], found: Collection[Any]) -> None:
     for attribute in wanted:
         if attribute not in found:
             seen = ", ".join(sorted(map(str, found))) or "none"
@@ -127,7 +136,7 @@ def _common_direction(records: Sequence[Record]) -> bool:
 def _require(part: str, rows: AttributeRows, attributes: Sequence[str]) -> None:
     for attribute in attributes:
         if rows and attribute not in rows[0] and not any(attribute in row for row in rows):
-            require_attributes(part, [attribute], set(chain.from_iterable(rows)))
+            _require_among(part, [attribute], set(chain.from_iterable(rows)))
 
 
 def _labels(rows: AttributeRows, attributes: Sequence[str] | None) -> Coded:
