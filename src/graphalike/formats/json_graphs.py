@@ -83,25 +83,28 @@ def _record(place: str, graph: Any, job: Job) -> Record:
             f'{place}: a graph in JSON needs "nodes" with "links" or "edges", or else "succs".'
         )
     if "succs" in graph:
-        return _from_successors(place, graph)
+        return _from_successors(place, graph, job)
     return _from_node_link(place, graph, job)
 
 
-def _from_successors(place: str, graph: dict[str, Any]) -> Record:
+def _from_successors(place: str, graph: dict[str, Any], job: Job) -> Record:
     successors = graph.pop("succs")
     if not isinstance(successors, list) or not {*map(type, successors)} <= {list}:
         raise GraphalikeError(f'{place}: "succs" must hold a list of successors for each node.')
     count = len(successors)
     if graph.pop("n_num", count) != count:
         raise GraphalikeError(f'{place}: "n_num" disagrees with the {count} lists in "succs".')
-    edges = [(node, target) for node, targets in enumerate(successors) for target in targets]
-    if not all(type(target) is int and 0 <= target < count for _, target in edges):
+    targets = list(chain.from_iterable(successors))
+    numbers = {*map(type, targets)} <= {int}
+    if not numbers or min(targets, default=0) < 0 or max(targets, default=-1) >= count:
         raise GraphalikeError(f"{place}: a successor is not a node number from 0 to {count - 1}.")
-    rows: list[dict[str, Any]] = [{} for _ in range(count)]
+    edges = [(node, target) for node, heads in enumerate(successors) for target in heads]
+    rows: list[dict[str, Any]] = [{}] * count
     for attribute, values in graph.items():
         if isinstance(values, list) and len(values) == count:
-            for row, value in zip(rows, values, strict=True):
-                row[attribute] = value
+            job.report.node_attributes.add(attribute)
+            if job.labelling.node_attributes:
+                rows = [{**row, attribute: x} for row, x in zip(rows, values, strict=True)]
         elif attribute == "features":
             raise GraphalikeError(f'{place}: "features" must have an entry for each node.')
     name = str(graph.get("fname") or graph.get("name") or "")

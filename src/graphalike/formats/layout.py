@@ -6,6 +6,7 @@ import csv
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from itertools import islice
 
 from graphalike.errors import GraphalikeError, quoted
@@ -37,6 +38,7 @@ class Layout:
     header_line: int = 0
 
 
+@lru_cache(maxsize=1024)
 def plain_title(title: str) -> str:
     """A title without letter case, spaces or punctuation."""
     return re.sub(r"[\W_]+", "", title.casefold())

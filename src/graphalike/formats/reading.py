@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+import gc
 import os
 import warnings
 from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import replace
-from itertools import chain, groupby, islice
+from itertools import chain, count, groupby, islice
 from pathlib import Path
 from typing import Any
 
@@ -172,28 +174,47 @@ def _looking_ahead(pieces: Iterator[Piece], paths: Sequence[str], job: Job) -> I
         from graphalike.formats.lookahead import screen
 
         quiet = replace(job, report=Report())
-        ahead = screen(read_pieces(paths, quiet, lambda count: None), quiet)
+        ahead = screen(read_pieces(paths, quiet, lambda size: None), quiet)
     for piece in pieces:
         deque(islice(ahead, LOOK_AHEAD_PACE), maxlen=0)
         yield piece
 
 
 def _from_records(records: Iterator[Record], job: Job) -> Iterator[GraphData]:
-    held: list[Record] = []
-    size, first = 0, True
+    for number in count():
+        with _collector_paused():
+            chunk = from_records(_gather(records, job), job.labelling, check=number == 0)
+        if not len(chunk):
+            return
+        yield chunk
+
+
+def _gather(records: Iterator[Record], job: Job) -> list[Record]:
+    held, size = [], 0
     for record in records:
         record.directed &= job.options.directed is not False
-        job.report.node_attributes.update(*record.node_attributes)
-        job.report.edge_attributes.update(*record.edge_attributes)
+        job.report.node_attributes.update(*filter(None, record.node_attributes))
+        job.report.edge_attributes.update(*filter(None, record.edge_attributes))
         if "id" in job.labelling.node_attributes:
             rows = zip(record.nodes, record.node_attributes, strict=True)
             record.node_attributes = [{"id": node, **row} for node, row in rows]
-        if size >= CHUNK_SIZE:
-            yield from_records(held, job.labelling, check=first)
-            held, size, first = [], 0, False
         held.append(record)
         size += 1 + len(record.nodes) + len(record.edges)
-    yield from_records(held, job.labelling, check=first)
+        if size >= CHUNK_SIZE:
+            break
+    return held
+
+
+@contextmanager
+def _collector_paused() -> Iterator[None]:
+    """Records hold no cycles, yet searching them for some would double the time to read."""
+    was_running = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_running:
+            gc.enable()
 
 
 def _from_batches(batches: Iterator[Batch], job: Job) -> Iterator[GraphData]:

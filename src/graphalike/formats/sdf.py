@@ -60,7 +60,7 @@ def _from_title(text: str) -> str:
 
 def _name(title: str, properties: dict[str, str], job: Job) -> str:
     chosen = job.options.name_column
-    if title and not chosen:
+    if not properties or (title and not chosen):
         return title
     position = find_title(list(properties), [chosen] if chosen else NAME_TITLES)
     return title if position is None else list(properties.values())[position]

@@ -17,7 +17,7 @@ class HeaderlessError(UnknownFormatError):
 
 def read(source: Source, job: Job) -> Iterator[Batch | Record]:
     if "\0" in source.head():
-        raise UnknownFormatError(f"{source.where}: the format is unknown, and not UTF-8 text.")
+        raise UnknownFormatError(f"{source.where}: the file holds NUL bytes, so it is not a table.")
     edges = None if job.options.smiles_column else edge_layout.by_header(source)
     if not edges and (plan := smiles.by_header(source, job) or smiles.by_content(source)):
         return smiles.read_planned(source, job, plan)

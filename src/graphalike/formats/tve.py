@@ -16,7 +16,7 @@ from graphalike.formats.sources import MAX_DOCUMENT_BYTES, Source
 from graphalike.graphs.columns import Coded, Texts
 from graphalike.graphs.data import GraphData
 from graphalike.graphs.labels import Labelling
-from graphalike.graphs.records import combine_labels, number_labels, require_labelling
+from graphalike.graphs.records import combine_labels, listed_labels, require_labelling
 
 Numbers = NDArray[np.int64]
 
@@ -50,7 +50,7 @@ class _Words(NamedTuple):
         for i in np.flatnonzero(self.counts[rows] > position + 1).tolist():
             codes[i] = len(texts)
             texts.append(" ".join(self.line(rows[i])[position:]))
-        return number_labels(codes, [*texts, None])
+        return listed_labels(codes + 1, [None, *texts])
 
 
 def read(source: Source, job: Job) -> Iterator[GraphData]:
@@ -171,10 +171,6 @@ def _labels(words: _Words, rows: Numbers, position: int, names: tuple[str, ...] 
 
 
 def _node_names(words: _Words, ids: Numbers, positions: Numbers) -> Coded | None:
-    used = np.flatnonzero(np.bincount(ids + 1, minlength=len(words.vocabulary) + 1)[1:])
-    names = Coded.of([*(node_name(words.vocabulary[code]) for code in used.tolist()), None])
-    codes = np.full(len(words.vocabulary) + 1, len(used))
-    codes[used] = np.arange(len(used))
-    names = names.take(codes[ids])
+    names = listed_labels(ids + 1, [None, *words.vocabulary], node_name)
     numbers = np.array([name if isinstance(name, int) else -1 for name in names.vocabulary])
     return None if np.array_equal(numbers[names.codes], positions) else names

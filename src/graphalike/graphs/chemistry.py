@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import json
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any
 
 from rdkit import Chem, rdBase
@@ -12,6 +12,8 @@ from rdkit import Chem, rdBase
 from graphalike.errors import GraphalikeError, quoted
 
 Mol = Any
+Spelled = tuple[Mol, str, Sequence[int]]
+"""The heavy atoms in the order of their SMILES, that SMILES, and their indices in the source."""
 
 # RDKit walks a molecule recursively, and overflows its stack on chains not much longer than this.
 MAX_ATOMS = 10_000
@@ -64,11 +66,11 @@ def smiles_problem(smiles: str) -> str:
     return f"{quoted(smiles)} is not valid SMILES ({cause or 'syntax error'})"
 
 
-def from_molfile(text: str) -> tuple[Mol, str, list[int]]:
+def from_molfile(text: str) -> Spelled:
     mol = parse_molfile(text)
     if mol is None:
         raise GraphalikeError(molfile_problem(text))
-    return from_mol(mol)
+    return _spelled(mol, lambda: parse_molfile(text))
 
 
 def molfile_problem(text: str) -> str:
@@ -76,20 +78,24 @@ def molfile_problem(text: str) -> str:
     return f"the record is not a valid molfile ({cause})"
 
 
-def from_mol(given: Mol) -> tuple[Mol, str, list[int]]:
-    """The heavy atoms in the order of their SMILES, that SMILES, and their indices in `given`."""
-    mol = _heavy_atoms(Chem.Mol(given), lambda: Chem.Mol(given))
-    if not mol.GetNumAtoms():
-        return mol, Chem.MolToSmiles(given), []
+def from_mol(given: Mol) -> Spelled:
+    # The quick copy leaves out conformers and properties.
+    return _spelled(Chem.Mol(given, quickCopy=True), lambda: Chem.Mol(given, quickCopy=True))
+
+
+def _spelled(mol: Mol, afresh: Callable[[], Mol]) -> Spelled:
+    heavy: Sequence[int] = range(mol.GetNumAtoms())
+    if mol.GetNumHeavyAtoms() < len(heavy):
+        heavy = [i for i in heavy if mol.GetAtomWithIdx(i).GetAtomicNum() != 1]
+    mol = _heavy_atoms(mol, afresh)
+    if not heavy:
+        return mol, Chem.MolToSmiles(afresh()), []
     Chem.AssignStereochemistry(mol, cleanIt=True, force=True)
-    smiles = Chem.MolToSmiles(mol)
+    smiles = Chem.MolToSmiles(mol, canonical=False)
     order = json.loads(mol.GetProp("_smilesAtomOutputOrder").replace(",]", "]"))
-    indices = order
-    if mol.GetNumAtoms() < given.GetNumAtoms():
-        atoms = map(given.GetAtomWithIdx, range(given.GetNumAtoms()))
-        heavy = [index for index, atom in enumerate(atoms) if atom.GetAtomicNum() != 1]
-        indices = [heavy[position] for position in order]
-    return Chem.RenumberAtoms(mol, order), smiles, indices
+    if order == list(range(len(order))):
+        return mol, smiles, heavy
+    return Chem.RenumberAtoms(mol, order), smiles, [heavy[position] for position in order]
 
 
 def largest_fragment(mol: Mol) -> tuple[Mol, list[int]]:

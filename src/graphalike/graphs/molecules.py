@@ -17,7 +17,13 @@ from graphalike.graphs.columns import Coded, Texts
 from graphalike.graphs.data import GraphData, join
 from graphalike.graphs.labels import Labelling
 from graphalike.graphs.molpickle import unpack
-from graphalike.graphs.records import Record, combine_labels, from_records, number_labels
+from graphalike.graphs.records import (
+    Record,
+    combine_labels,
+    from_records,
+    listed_labels,
+    number_labels,
+)
 
 _TABLE = Chem.GetPeriodicTable()
 _ELEMENTS = [_TABLE.GetElementSymbol(number) for number in range(_TABLE.GetMaxAtomicNumber() + 1)]
@@ -165,9 +171,9 @@ def _record(mol: Mol, labelling: Labelling) -> Record:
 def _from_pickles(pickles: Sequence[bytes], labelling: Labelling) -> GraphData:
     bulk = unpack(pickles)
     values: Mapping[str, Callable[[], Coded]] = {
-        "element": lambda: number_labels(bulk.atomic_numbers, _ELEMENTS),
+        "element": lambda: listed_labels(bulk.atomic_numbers, _ELEMENTS),
         "charge": lambda: number_labels(bulk.charges),
-        "bond": lambda: number_labels(bulk.bond_types, _BOND_NAMES),
+        "bond": lambda: listed_labels(bulk.bond_types, _BOND_NAMES),
     }
     atom_attributes, bond_attributes = labelling.node_attributes, labelling.edge_attributes
     data = GraphData(

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from bisect import bisect_right
-from collections.abc import Collection, Hashable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache
 from itertools import chain
@@ -116,11 +116,20 @@ def combine_labels(columns: Sequence[Coded], length: int) -> Coded:
     return Coded(codes.astype(np.int32), tuple(values))
 
 
-def number_labels(numbers: NDArray[Any], labels: Sequence[Any] | None = None) -> Coded:
-    """Code a column of numbers, or of positions in `labels`."""
+def number_labels(numbers: NDArray[Any]) -> Coded:
     distinct, codes = np.unique(numbers, return_inverse=True)
-    values = distinct.tolist() if labels is None else [labels[i] for i in distinct.tolist()]
-    return Coded.of(map(as_label, values)).take(codes)
+    return Coded.of(map(as_label, distinct.tolist())).take(codes)
+
+
+def listed_labels(
+    positions: NDArray[Any], values: Sequence[Any], normalise: Callable[[Any], Hashable] = as_label
+) -> Coded:
+    """Code a column of positions in `values`. Only those in use enter the vocabulary."""
+    used = np.flatnonzero(np.bincount(positions))
+    coded = Coded.of(normalise(values[position]) for position in used.tolist())
+    codes = np.zeros(len(values), dtype=np.int32)
+    codes[used] = coded.codes
+    return Coded(codes.take(positions), coded.vocabulary)
 
 
 def _common_direction(records: Sequence[Record]) -> bool:
