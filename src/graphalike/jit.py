@@ -7,12 +7,16 @@ neither an edit nor an upgrade can run stale code, and a read-only install still
 
 import hashlib
 import re
+import sys
 from collections.abc import Callable
 from functools import cache
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
+from numba.core import event
+from numba.extending import register_jitable
+from numpy.typing import NDArray
 from platformdirs import user_cache_path
 
 Function = TypeVar("Function", bound=Callable[..., Any])
@@ -38,10 +42,32 @@ def step(function: Function) -> Function:
 
     It may not allocate or return a new array: in exchange, its arrays are not reference-counted.
     """
-    compiled = numba.njit(
-        function, error_model="numpy", no_cpython_wrapper=True, no_cfunc_wrapper=True, _nrt=False
-    )
-    return cast(Function, compiled)
+    register = register_jitable(error_model="numpy", no_cfunc_wrapper=True, _nrt=False)
+    return cast(Function, register(function))
+
+
+class _CompileNotice(event.Listener):  # type: ignore[misc]
+    """Explains the one long wait, once. Numba sends this event only if its cache has no answer."""
+
+    told = False
+
+    def on_start(self, compiling: Any) -> None:
+        if not self.told and compiling.data["dispatcher"].__module__.startswith("graphalike."):
+            self.told = True
+            print("graphalike: compiling for this machine (first run only)...", file=sys.stderr)
+
+    def on_end(self, compiling: Any) -> None:
+        pass
+
+
+event.register("numba:compile", _CompileNotice())
+
+
+def frozen(array: NDArray[Any]) -> NDArray[Any]:
+    """A read-only view. Numba would compile a kernel again for each mix of writable arguments."""
+    view = array.view()
+    view.setflags(write=False)
+    return view
 
 
 @cache
