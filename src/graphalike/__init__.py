@@ -4,6 +4,15 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from graphalike.distance.compare import ged as ged
+    from graphalike.distance.compare import mcs as mcs
+    from graphalike.distance.costs import Costs as Costs
+    from graphalike.distance.edits import Edit as Edit
+    from graphalike.distance.match import CommonSubgraph as CommonSubgraph
+    from graphalike.distance.match import Match as Match
+    from graphalike.distance.pairwise import pairwise as pairwise
+    from graphalike.distance.table import NearPairs as NearPairs
+    from graphalike.distance.table import Table as Table
     from graphalike.errors import GraphalikeError as GraphalikeError
     from graphalike.fingerprints.dress import dress as dress
     from graphalike.fingerprints.dress import fingerprint as fingerprint
@@ -12,16 +21,31 @@ if TYPE_CHECKING:
     from graphalike.formats.reading import read as read
     from graphalike.graphs.graphset import Graph as Graph
     from graphalike.graphs.graphset import GraphSet as GraphSet
+    from graphalike.index.hits import Hit as Hit
+    from graphalike.index.hits import Hits as Hits
+    from graphalike.index.index import Index as Index
 
 # Each name loads on first use, so that `import graphalike` and `--help` stay instant.
 _HOMES = {
+    "CommonSubgraph": "distance.match",
+    "Costs": "distance.costs",
+    "Edit": "distance.edits",
     "FingerprintTransformer": "fingerprints.transformer",
     "Graph": "graphs.graphset",
     "GraphSet": "graphs.graphset",
     "GraphalikeError": "errors",
+    "Hit": "index.hits",
+    "Hits": "index.hits",
+    "Index": "index.index",
+    "Match": "distance.match",
+    "NearPairs": "distance.table",
     "SkippedRecordsWarning": "formats.reading",
+    "Table": "distance.table",
     "dress": "fingerprints.dress",
     "fingerprint": "fingerprints.dress",
+    "ged": "distance.compare",
+    "mcs": "distance.compare",
+    "pairwise": "distance.pairwise",
     "read": "formats.reading",
 }
 __all__ = list(_HOMES)

@@ -47,6 +47,22 @@ def as_data(graphs: Any, labelling: Labelling) -> GraphData:
     return join(parts or [from_records([], labelling)])
 
 
+def labels_of(data: GraphData) -> Labelling:
+    """The choice by which to read graphs that will be compared with these by their labels."""
+    if not len(data):
+        return _ANY_LABELLING
+    kept = data.labelling
+    return Labelling(kept.node_label, kept.edge_label, largest_fragment=kept.largest_fragment)
+
+
+def as_comparable(first: Any, second: Any, labelling: Labelling) -> tuple[GraphData, GraphData]:
+    """Convert both. Where only one is converted already, its labels are the other's default."""
+    ready = [graphs for graphs in (first, second) if isinstance(graphs, Converted)]
+    if len(ready) == 1:
+        labelling = labels_of(as_data(ready[0], labelling))
+    return as_data(first, labelling), as_data(second, labelling)
+
+
 def _items(graphs: Any) -> Iterable[Item]:
     if isinstance(graphs, Mapping):
         return ((str(name), i, graph) for i, (name, graph) in enumerate(graphs.items()))

@@ -1,0 +1,1 @@
+"""Exact graph edit distance, with proofs or bounds."""

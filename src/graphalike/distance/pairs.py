@@ -1,0 +1,166 @@
+"""Runs the solver on listed pairs of graphs."""
+
+from __future__ import annotations
+
+import math
+import time
+from threading import Event
+
+import numpy as np
+from numpy.typing import NDArray
+
+from graphalike.blocks import count_workers, share_out
+from graphalike.distance.costs import UNIT_COSTS, Costs
+from graphalike.distance.limits import as_limit, check_size
+from graphalike.distance.solver.batch import Graphs, Job, Terms, solve_batch
+from graphalike.distance.table import Table
+from graphalike.distance.terms import make_terms
+from graphalike.errors import GraphalikeError
+from graphalike.graphs.columns import Coded
+from graphalike.graphs.data import GraphData, check_comparable
+from graphalike.jit import frozen
+from graphalike.progress import progress
+
+Positions = NDArray[np.int64]
+Distances = NDArray[np.float64]
+
+# The kernel returns this often, so that Python can see Ctrl-C.
+SLICE_SECONDS = 0.05
+# A worker's memory. Only the pages that a pair touches become real.
+ARENA_BYTES = 64 << 20
+
+_NO_MAPPING = np.zeros(0, dtype=np.int32)
+_idle_arenas: list[NDArray[np.uint8]] = []
+
+
+def kernel_view(data: GraphData) -> Graphs:
+    return Graphs(
+        frozen(data.node_offsets),
+        frozen(data.edge_offsets),
+        frozen(data.edges),
+        frozen(data.node_labels.codes),
+        frozen(data.edge_labels.codes),
+    )
+
+
+class PairSolver:
+    """Distances from graphs of `first` to graphs of `second`. Threads may share one.
+
+    The graphs must be within the size limit: see `check_size`.
+    """
+
+    def __init__(self, first: GraphData, second: GraphData, costs: Costs | None) -> None:
+        if not isinstance(costs, Costs | None):
+            raise GraphalikeError(f"costs must be a `Costs`, not {costs!r}.")
+        if first is not second:
+            check_comparable(first, second)
+            first = first.recoded(second)
+        self.first, self.second, self.costs = first, second, costs or UNIT_COSTS
+        self._graphs = kernel_view(first), kernel_view(second)
+
+    def solve(
+        self,
+        left: Positions,
+        right: Positions,
+        limit: float | Distances = math.inf,
+        timeout: float = math.inf,
+        deadline: float = math.inf,
+        stop: Event | None = None,
+        mapping: NDArray[np.int32] = _NO_MAPPING,
+    ) -> tuple[Distances, Distances]:
+        """Return the distance and the lower bound of each pair (left[i], right[i]).
+
+        Work on a pair ends once its lower bound passes `limit`, or after `timeout` seconds. Pairs
+        not reached by `deadline` on the monotonic clock keep the bounds infinity and 0.
+        `mapping` receives the image of each node of the last left graph, or -1.
+        """
+        count = len(left)
+        limits, distance, lower_bound = np.empty(count), np.empty(count), np.zeros(count)
+        limits[:], distance[:] = limit, math.inf
+        substitution: float | Distances
+        if self.costs.depends_on_labels:
+            graphs, left, right, substitution = self._with_cost_table(left, right)
+        else:
+            graphs, substitution = self._graphs, self.least_substitution()
+        terms, table = self.terms(substitution)
+        job = Job(left, right, limits, timeout, deadline, distance, lower_bound, mapping)
+
+        arena = _take_arena()
+        position, resume = 0, False
+        while position < count and not (stop and stop.is_set()):
+            position, resume, needed = solve_batch(
+                arena, *graphs, terms, table, job, position, resume, SLICE_SECONDS
+            )
+            if needed:
+                arena = np.empty(2 * needed + ARENA_BYTES, dtype=np.uint8)
+            elif not resume and time.monotonic() >= deadline:
+                break
+        if len(arena) == ARENA_BYTES:
+            _idle_arenas.append(arena)
+        return distance, lower_bound
+
+    def terms(self, substitution: float | Distances) -> tuple[Terms, Distances]:
+        edge_labels = len(self.first.edge_labels.vocabulary)
+        return make_terms(self.costs, substitution, self.first.directed, edge_labels)
+
+    def least_substitution(self) -> float:
+        """No change of a node's label costs less."""
+        if len(self.first.node_labels.vocabulary) <= 1:
+            return 0.0
+        return self.costs.least_node_substitute
+
+    def _with_cost_table(
+        self, left: Positions, right: Positions
+    ) -> tuple[tuple[Graphs, Graphs], Positions, Positions, Distances]:
+        """Cut out these pairs' graphs, and price only the labels that they use."""
+        sides = []
+        for data, chosen in ((self.first, left), (self.second, right)):
+            distinct, places = np.unique(chosen, return_inverse=True)
+            sides.append((data.take(distinct), places))
+        (first, left), (second, right) = sides
+        ours, theirs = _compact(first.node_labels), _compact(second.node_labels)
+        price = self.costs.substitute_node
+        table = np.array([[price(a, b) for b in theirs.vocabulary] for a in ours.vocabulary])
+        graphs = (
+            kernel_view(first)._replace(node_labels=frozen(ours.codes)),
+            kernel_view(second)._replace(node_labels=frozen(theirs.codes)),
+        )
+        return graphs, left, right, table.reshape(len(ours.vocabulary), len(theirs.vocabulary))
+
+
+def _compact(labels: Coded) -> Coded:
+    used, codes = np.unique(labels.codes, return_inverse=True)
+    return Coded(codes.astype(np.int32), tuple(labels.vocabulary[code] for code in used.tolist()))
+
+
+def _take_arena() -> NDArray[np.uint8]:
+    try:
+        return _idle_arenas.pop()
+    except IndexError:
+        return np.empty(ARENA_BYTES, dtype=np.uint8)
+
+
+def solve_pairs(
+    first: GraphData,
+    second: GraphData,
+    left: Positions,
+    right: Positions,
+    costs: Costs | None = None,
+    timeout: float | None = 1.0,
+    workers: int | None = None,
+) -> Table:
+    """The distance from first[left[i]] to second[right[i]], with `timeout` seconds for each."""
+    check_size(first)
+    check_size(second)
+    solver, seconds = PairSolver(first, second, costs), as_limit("timeout", timeout)
+    # Indexing checks the positions, which the kernel would not.
+    left, right = np.arange(len(first))[left], np.arange(len(second))[right]
+    distance, lower_bound = np.empty(len(left)), np.empty(len(left))
+
+    def solve(block: slice, stop: Event) -> None:
+        found = solver.solve(left[block], right[block], timeout=seconds, stop=stop)
+        distance[block], lower_bound[block] = found
+
+    with progress("Solving pairs", len(left)) as advance:
+        share_out(solve, len(left), count_workers(workers), advance)
+    return Table(distance, lower_bound, first.node_counts[left], second.node_counts[right])

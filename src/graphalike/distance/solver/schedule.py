@@ -1,0 +1,185 @@
+"""The course of one pair: what to look for, with which bound, and when to try the heuristic.
+
+Each round searches the tree for a gain of `want` or more. The first asks for nearly all that the
+root's bound allows, so its tree is small; each round that fails proves a lower ceiling and asks for
+less. Easy pairs finish before they pay for the heuristic or the strong bound.
+"""
+
+import numpy as np
+
+from graphalike.distance.solver.assignment import EFFORT_BETWEEN_POLLS, allot_assignment, must_pause
+from graphalike.distance.solver.loading import allot_side, load_side
+from graphalike.distance.solver.placement import (
+    allot_placement,
+    clear_placement,
+    fill_node_gains,
+    reachable,
+)
+from graphalike.distance.solver.regrowth import (
+    IDLE,
+    allot_regrowth,
+    cut_short,
+    regrow,
+    start_regrowth,
+)
+from graphalike.distance.solver.relaxation import (
+    allot_relaxation,
+    iteration_effort,
+    start_relaxation,
+)
+from graphalike.distance.solver.state import NONE, Work
+from graphalike.distance.solver.tree import allot_tree, plant, restart, visit
+from graphalike.jit import step
+from graphalike.native.buffers import padded
+from graphalike.native.lanes import DOUBLES
+from graphalike.native.structs import allot
+
+NEVER = 1 << 62
+# In typical costs: how far below the ceiling round one aims, and when a proof is out of sight.
+FIRST_STRIDE, WIDE_GAP = 2, 8
+# From this many rows, a good mapping is wanted before the first assignment.
+LARGE = 64
+FIRST_REGROWTH = 200_000
+# Above this, one check of the strong bound would take milliseconds.
+LARGEST_ITERATION = 300_000
+
+
+@step
+def out_of_memory(work: Work) -> bool:
+    return work.arena.top > work.arena.end
+
+
+@step
+def begin(work: Work, limit: float) -> None:
+    """Load `work.first` and `work.second`. Costs above `limit` need not be found."""
+    rules, first, second = work.rules, work.first, work.second
+    work.swapped = (first.nodes, first.edges) > (second.nodes, second.edges)
+    small, large = (second, first) if work.swapped else (first, second)
+    columns = large.nodes + small.nodes * rules.needs_voids
+    work.width = padded(columns, DOUBLES)
+    allot_side(work.arena, rules, work.rows, small.nodes, small.edges)
+    allot_side(work.arena, rules, work.columns, columns, large.edges)
+    work.node_gain = allot(work.arena, np.float64, (small.nodes, work.width))
+    work.best_image = allot(work.arena, np.int32, small.nodes)
+    allot_placement(work, work.placement)
+    allot_assignment(work)
+    allot_tree(work)
+    if out_of_memory(work):
+        return
+
+    load_side(rules, work.rows, small)
+    load_side(rules, work.columns, large)
+    fill_node_gains(work)
+    clear_placement(work, work.placement)
+    plant(work)
+    for u in range(small.nodes):
+        work.best_image[u] = NONE
+
+    work.full_cost = first.nodes * rules.node_delete + first.edges * rules.edge_delete
+    work.full_cost += second.nodes * rules.node_insert + second.edges * rules.edge_insert
+    work.best = 0.0
+    work.ceiling = small.nodes * rules.same_node
+    work.ceiling += min(first.edges, second.edges) * (rules.any_edge + rules.same_edge)
+    # Without node labels all mappings keep the same, edges aside: hence the parity of distances.
+    only_edges_differ = rules.same_node == rules.other_node and not rules.table_width
+    work.origin = small.nodes * rules.same_node if only_edges_differ else 0.0
+    work.step = max(rules.edge_step if only_edges_differ else rules.step, work.ceiling * 2.0**-46)
+    work.floor = reachable(work, max(work.full_cost - limit, 1.0) - 0.5) + work.step
+    work.want = work.floor
+    work.stride = FIRST_STRIDE * rules.least_cost if limit == np.inf else work.ceiling
+    _plan_effort(work, limit)
+
+
+@step
+def _plan_effort(work: Work, limit: float) -> None:
+    rows = work.rows.nodes
+    work.relaxed, work.regrowth.attempts, work.regrowth.stage = False, 0, IDLE
+    work.relaxation.size = work.effort = work.round_start = work.last_round = 0
+    work.next_poll = EFFORT_BETWEEN_POLLS
+    work.next_regrowth = 0 if rows >= LARGE and limit == np.inf else FIRST_REGROWTH
+    work.next_switch = NEVER
+    iteration = iteration_effort(work)
+    edges_count = work.rules.any_edge + work.rules.same_edge > 0
+    if work.rows.links and work.columns.links and edges_count and iteration < LARGEST_ITERATION:
+        # The smaller the graphs, the likelier the quick bound is to finish them first.
+        work.next_switch = int(5000 + 6e7 / rows**3 + 4 * iteration * _crowding(work))
+
+
+@step
+def _crowding(work: Work) -> float:
+    """1 for trees, and huge for dense graphs, where the strong bound is slow and adds little."""
+    density = max(work.rows.links / work.rows.nodes, work.columns.links / work.columns.nodes)
+    return max(1.0, density) ** 4
+
+
+@step
+def finished(work: Work) -> bool:
+    return work.ceiling <= work.best or work.ceiling < work.floor
+
+
+@step
+def advance(work: Work) -> None:
+    """Work until the pair is finished, or time or memory runs out."""
+    while not finished(work) and not out_of_memory(work):
+        if work.effort >= work.next_regrowth or work.regrowth.stage != IDLE:
+            _regrow(work)
+        elif work.effort >= work.next_switch:
+            _switch_bound(work)
+        elif visit(work):
+            _next_round(work)
+        if must_pause(work):
+            return
+
+
+@step
+def give_up(work: Work, grace_until: float) -> None:
+    """Time is up: make sure of a fair mapping, if one could still matter."""
+    if work.regrowth.attempts == 0 or (work.best == 0 and work.regrowth.stage != IDLE):
+        work.pause_at = grace_until
+        _regrow(work)
+    if not out_of_memory(work):
+        cut_short(work)
+
+
+@step
+def _regrow(work: Work) -> None:
+    before = work.effort
+    if work.regrowth.attempts == 0:
+        allot_regrowth(work)
+        if out_of_memory(work):
+            return
+        start_regrowth(work)
+    regrow(work)
+    spent = work.effort - before
+    # With a proof in sight the heuristic gets a tenth of the time, and otherwise half.
+    gap = work.ceiling - max(work.best, work.floor)
+    work.next_regrowth += spent * (10 if gap <= WIDE_GAP * work.rules.least_cost else 2)
+    work.next_switch += spent
+
+
+@step
+def _switch_bound(work: Work) -> None:
+    """Take turns, ever longer, since neither bound is the better for every pair."""
+    if work.relaxation.size == 0:
+        allot_relaxation(work)
+        if out_of_memory(work):
+            return
+        start_relaxation(work)
+    work.relaxed = not work.relaxed
+    turn = 1 + 1000 / _crowding(work) if work.relaxed else min(4.0, _crowding(work) / 16)
+    work.next_switch = work.effort + int(work.effort * turn) + 1
+    work.want = max(work.floor, work.best + work.step)
+    restart(work)
+
+
+@step
+def _next_round(work: Work) -> None:
+    aimed_high = work.want > work.best + work.step
+    work.ceiling = min(work.ceiling, work.want - work.step) if aimed_high else work.best
+    spent = work.effort - work.round_start
+    if spent < 2 * work.last_round:
+        work.stride *= 2
+    work.round_start, work.last_round = work.effort, spent
+    work.want = max(work.floor, work.best + work.step)
+    if not finished(work):
+        restart(work)

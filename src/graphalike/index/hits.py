@@ -1,0 +1,72 @@
+"""What a search returns."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import overload
+
+from graphalike.distance.costs import Costs
+from graphalike.graphs.data import GraphData
+from graphalike.graphs.graphset import Graph
+from graphalike.index.nearest import Found
+
+
+@dataclass(frozen=True, eq=False)
+class Hit:
+    """One graph that a search found. `distance` is the cost of a real edit path to it."""
+
+    name: str
+    position: int
+    distance: float
+    lower_bound: float
+    _library: GraphData = field(repr=False)
+
+    @property
+    def exact(self) -> bool:
+        return self.distance == self.lower_bound
+
+    @property
+    def graph(self) -> Graph:
+        return Graph(self._library.take(slice(self.position, self.position + 1)))
+
+    @property
+    def columns(self) -> dict[str, str]:
+        """The other values that came with the graph, such as a molecule's "smiles"."""
+        return {title: column[self.position] for title, column in self._library.columns.items()}
+
+
+class Hits(Sequence[Hit]):
+    """The hits of one query, nearest first; equally near ones are in order of position."""
+
+    def __init__(
+        self, queries: GraphData, query: int, library: GraphData, costs: Costs, found: Found
+    ) -> None:
+        self._queries, self._query, self._library, self._found = queries, query, library, found
+        self.costs = costs
+
+    @property
+    def complete(self) -> bool:
+        """Whether the search is proven to have missed nothing."""
+        return self._found.complete
+
+    @property
+    def query(self) -> Graph:
+        return Graph(self._queries.take(slice(self._query, self._query + 1)))
+
+    def __len__(self) -> int:
+        return len(self._found.positions)
+
+    @overload
+    def __getitem__(self, rank: int) -> Hit: ...
+    @overload
+    def __getitem__(self, rank: slice) -> list[Hit]: ...
+    def __getitem__(self, rank: int | slice) -> Hit | list[Hit]:
+        if isinstance(rank, slice):
+            return [self[i] for i in range(len(self))[rank]]
+        position, distance, lower_bound = (column[rank].item() for column in self._found[:3])
+        return Hit(self._library.names[position], position, distance, lower_bound, self._library)
+
+    def __repr__(self) -> str:
+        proof = "complete" if self.complete else "not proven complete"
+        return f"<Hits: {len(self)}, {proof}: {self[:3]}{'...' if len(self) > 3 else ''}>"

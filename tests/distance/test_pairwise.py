@@ -1,0 +1,71 @@
+import random
+
+import networkx as nx
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from oracle import LABELS, costs, exhaustive_distance, graph_lists, random_graph, renumbered
+
+import graphalike as ga
+
+
+@settings(max_examples=60)
+@given(graph_lists(4, most_nodes=4), costs(), st.booleans())
+def test_table_equals_exhaustive_search(graphs, costs, square):
+    graphs.append(renumbered(graphs[0], random.Random(0)))
+    rows = graphs if square else graphs[1:3]
+    table = ga.pairwise(rows, None if square else graphs, costs=costs, **LABELS)
+    truth = [[exhaustive_distance(a, b, costs) for b in graphs] for a in rows]
+    assert table.exact.all()
+    np.testing.assert_allclose(table, truth, atol=1e-8)
+
+
+@settings(max_examples=100)
+@given(graph_lists(7, most_nodes=6), costs(), st.integers(0, 48), st.booleans())
+def test_near_pairs_are_those_of_the_full_table(graphs, costs, pick, square):
+    graphs.append(renumbered(graphs[0], random.Random(0)))
+    second = None if square else graphs
+    full = ga.pairwise(graphs, second, costs=costs, **LABELS).distance
+    within = full.flat[pick]
+    near = ga.pairwise(graphs, second, within=within, costs=costs, **LABELS)
+    wanted = full <= within + 1e-9
+    if square:
+        wanted &= np.triu(wanted, 1) if costs.is_symmetric else ~np.eye(len(graphs), dtype=bool)
+    assert near.complete
+    assert [(i, j) for i, j, _ in near] == list(zip(*np.nonzero(wanted), strict=True))
+    np.testing.assert_allclose(near.distance, full[wanted], atol=1e-8)
+
+
+def test_threads_and_deduplication_change_nothing():
+    rng = random.Random(0)
+    graphs = [random_graph(rng, rng.randint(1, 9), 8) for _ in range(60)]
+    graphs += [renumbered(graph, rng) for graph in graphs[:20]]
+    plain = ga.pairwise(graphs, graphs, workers=1, deduplicate=False, **LABELS)
+    shared = ga.pairwise(graphs, workers=3, **LABELS)
+    np.testing.assert_array_equal(shared.distance, plain.distance)
+    np.testing.assert_array_equal(shared.similarity, plain.similarity)
+
+
+def test_graphs_that_colours_cannot_tell_apart_are_not_taken_for_copies():
+    triangles = nx.disjoint_union(nx.cycle_graph(3), nx.cycle_graph(3))
+    assert ga.pairwise([nx.cycle_graph(6), triangles]).distance.tolist() == [[0, 4], [4, 0]]
+
+
+def test_near_pairs_are_incomplete_when_a_pair_runs_out_of_time():
+    graphs = [nx.random_regular_graph(4, 80, seed=seed) for seed in range(2)]
+    assert not ga.pairwise(graphs, within=40, timeout=0.001).complete
+
+
+def test_no_graphs_give_an_empty_table():
+    assert ga.pairwise([]).shape == (0, 0)
+    assert ga.pairwise([], ["C"]).shape == (0, 1)
+    assert list(ga.pairwise(["C"], [], within=1)) == []
+
+
+def test_an_error_in_a_cost_function_reaches_the_caller():
+    def broken(old, new):
+        raise ZeroDivisionError
+
+    with pytest.raises(ZeroDivisionError):
+        ga.pairwise(["C", "N", "O"] * 50, costs=ga.Costs(node_substitute=broken), workers=2)
