@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -80,7 +80,7 @@ class Input:
         yield from read_chunks(paths, like or self.labelling(), self._options(workers), report)
         _tell_what_was_left_out(report)
         if like is None and (self.node_label, self.edge_label, self.node_features) == (None,) * 3:
-            _tell_what_does_not_count(report)
+            _tell_what_does_not_count(report, _listed(paths, 3))
 
     def read(
         self, paths: Sequence[str], workers: int | None = None, like: "Labelling | None" = None
@@ -92,9 +92,12 @@ class Input:
     def read_either(
         self, text: str, workers: int | None = None, like: "Labelling | None" = None
     ) -> "GraphData":
-        """Read a file or, if there is none of that name, a SMILES string."""
+        """Read a file, one graph of it (FILE::NAME) or, failing both, a SMILES string."""
         from graphalike.graphs.convert import as_data
 
+        path, marked, name = text.partition("::")
+        if marked and not os.path.exists(text):  # noqa: PTH110
+            return _named(self.chunks([path], workers, like), name, path)
         if names_a_file(text):
             return self.read([text], workers, like)
         try:
@@ -108,9 +111,13 @@ class Input:
             ) from None
 
     def read_query(
-        self, text: str, labelling: "Labelling", directed: bool, workers: int | None = None
+        self,
+        text: str,
+        labelling: "Labelling | None" = None,
+        directed: bool = False,
+        workers: int | None = None,
     ) -> "GraphData":
-        """Read a second file or SMILES, to compare with graphs of this labelling and direction."""
+        """Read a second input, for graphs of this labelling and direction if they are given."""
         from graphalike.formats.layout import MissingColumnError
 
         # The format and the node table describe the first input; its columns may not be here.
@@ -147,16 +154,27 @@ def names_a_file(text: str) -> bool:
     return os.path.exists(text) or bool(extension and extension[0].strip(".bcnops0123456789"))  # noqa: PTH110
 
 
+def _named(chunks: Iterable["GraphData"], name: str, path: str) -> "GraphData":
+    import numpy as np
+
+    from graphalike.graphs.data import join
+
+    data = join([x.take(np.flatnonzero([title == name for title in x.names])) for x in chunks])
+    if not len(data):
+        raise GraphalikeError(f"{path}: no graph is named {quoted(name)}.")
+    return data
+
+
 def _names(text: str) -> list[str]:
     names = [name.strip() for name in text.split(",") if name.strip()]
     return [] if text.lower() == "none" else names
 
 
-def _tell_what_does_not_count(report: "Report") -> None:
+def _tell_what_does_not_count(report: "Report", where: str) -> None:
     seen = {"--node-label": report.node_attributes, "--edge-label": report.edge_attributes}
     choices = [f"for {flag}: {_listed(sorted(names), 12)}" for flag, names in seen.items() if names]
     if choices:
-        note(f"Only structure counts. Attributes {'; '.join(choices)}.")
+        note(f"{where}: only structure counts. Attributes {'; '.join(choices)}.")
 
 
 def _tell_what_was_left_out(report: "Report") -> None:

@@ -7,8 +7,11 @@ from typing import Annotated
 
 import typer
 
+from graphalike.cli.compare import compare
 from graphalike.cli.fingerprint import fingerprint
+from graphalike.cli.matrix import matrix
 from graphalike.cli.output import note
+from graphalike.cli.search import search
 from graphalike.errors import GraphalikeError
 
 BAD_INPUT, INTERRUPTED, CLOSED_PIPE = 2, 130, 141
@@ -37,6 +40,9 @@ def graphalike(
     """Find the graphs most like this one, and see why."""
 
 
+app.command()(search)
+app.command()(compare)
+app.command()(matrix)
 app.command()(fingerprint)
 
 

@@ -17,7 +17,7 @@ from graphalike.cli.output import Format
 from graphalike.errors import GraphalikeError, quoted
 
 if TYPE_CHECKING:
-    from graphalike.distance.costs import Costs  # type: ignore[import-not-found, unused-ignore]
+    from graphalike.distance.costs import Costs
 
 OutputFormat = Annotated[Format, typer.Option("--format", help="How to print the results.")]
 Workers = Annotated[

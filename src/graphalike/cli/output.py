@@ -51,8 +51,11 @@ def write_rows(titles: Sequence[str], rows: Iterable[Sequence[Cell]], format: Fo
 
 
 def write_json(document: Mapping[str, Any]) -> None:
-    """Print a result that is not a table."""
-    print(json.dumps(_json(document), indent=2, default=str))
+    """Print a result that is not a table, with a line for each entry."""
+    lines = (
+        f"  {json.dumps(key)}: {json.dumps(_json(x), default=str)}" for key, x in document.items()
+    )
+    print("{", ",\n".join(lines), "}", sep="\n")
 
 
 def visible(text: str, keep: str = "") -> str:

@@ -1,0 +1,85 @@
+"""`graphalike matrix`."""
+
+from collections.abc import Iterator, Sequence
+from enum import StrEnum
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from graphalike.cli.inputs import Input
+from graphalike.cli.options import OutputFormat, Pricing, Workers, with_groups
+from graphalike.cli.output import Cell, Format, note, write_json, write_rows
+from graphalike.errors import GraphalikeError
+
+if TYPE_CHECKING:
+    from graphalike.distance.table import NearPairs, Table
+
+
+class Values(StrEnum):
+    DISTANCE = "distance"
+    LOWER_BOUND = "lower_bound"
+    SIMILARITY = "similarity"
+
+
+@with_groups
+def matrix(
+    first: Annotated[str, typer.Argument(help="A file, folder or archive: the rows.")],
+    reading: Input,
+    pricing: Pricing,
+    second: Annotated[
+        str | None, typer.Argument(help="The columns, if they are other graphs.")
+    ] = None,
+    within: Annotated[
+        float | None,
+        typer.Option(
+            min=0, metavar="DISTANCE", help="List only the pairs this near, a row for each."
+        ),
+    ] = None,
+    values: Annotated[Values, typer.Option(help="What the cells hold.")] = Values.DISTANCE,
+    timeout: Annotated[
+        float, typer.Option(min=0, metavar="SECONDS", help="For each pair; inf proves them all.")
+    ] = 1,
+    format: OutputFormat = Format.TABLE,
+    workers: Workers = None,
+) -> None:
+    """Give the edit distance of every pair of graphs, or list the near pairs."""
+    from graphalike.distance.pairwise import pairwise
+
+    if within is not None and values is not Values.DISTANCE:
+        raise GraphalikeError("--within lists every value of each pair, so it takes no --values.")
+    costs = pricing.costs()
+    rows = reading.read_either(first, workers)
+    columns = None if second is None else reading.read_query(second, workers=workers)
+    names = list(rows.names), list((columns or rows).names)
+    if within is None:
+        table = pairwise(rows, columns, costs=costs, timeout=timeout, workers=workers)
+        _write_table(table, *names, values, format)
+    else:
+        table = near = pairwise(
+            rows, columns, within=within, costs=costs, timeout=timeout, workers=workers
+        )
+        titles = ["i", "j", "first", "second", "distance", "lower_bound", "exact", "similarity"]
+        write_rows(titles, _near_rows(near, *names), format)
+        if not near.complete:
+            note("Some pairs ran out of time, so near ones may be missing. Try a longer --timeout.")
+    if unproven := int((~table.exact).sum()):
+        note(f"{unproven:,} of {table.exact.size:,} distances are upper bounds, not proven.")
+
+
+def _write_table(
+    table: "Table", rows: Sequence[str], columns: Sequence[str], values: Values, format: Format
+) -> None:
+    if format is Format.JSON:
+        arrays = {name: getattr(table, name).tolist() for name in [*map(str, Values), "exact"]}
+        write_json({"rows": rows, "columns": columns, **arrays})
+    else:
+        cells = zip(rows, getattr(table, values), strict=True)
+        write_rows(["name", *columns], ([name, *row.tolist()] for name, row in cells), format)
+
+
+def _near_rows(
+    near: "NearPairs", rows: Sequence[str], columns: Sequence[str]
+) -> Iterator[list[Cell]]:
+    arrays = near.i, near.j, near.distance, near.lower_bound, near.exact, near.similarity
+    for i, j, *figures in zip(*(array.tolist() for array in arrays), strict=True):
+        yield [i, j, rows[i], columns[j], *figures]
