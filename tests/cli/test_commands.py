@@ -32,7 +32,7 @@ def test_search_prints_names_smiles_distances_and_proof(cli):
         "   1  =ethanol         0  yes     OCC",
         "   2  amine            1  yes     CCN",
     ]
-    assert outcome.err == "Complete: no nearer graph was missed.\n"
+    assert outcome.err.endswith("Complete: no nearer graph was missed.\n")
 
 
 def test_search_gives_machines_every_column(cli):

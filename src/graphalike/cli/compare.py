@@ -60,7 +60,7 @@ def _write_match(match: "Match", format: Format) -> None:
         print(f"Distance {shown(match.distance)} ({proof}), similarity {match.similarity:.3f}")
         if match.edits:
             print()
-            rows = ([edit.cost, in_words(edit, match)] for edit in match.edits)
+            rows = ((edit.cost, in_words(edit, match)) for edit in match.edits)
             write_rows(["cost", "edit"], rows, format)
     else:
         figures = ("distance", "lower_bound", "exact", "similarity")

@@ -48,6 +48,8 @@ def write_rows(titles: Sequence[str], rows: Iterable[Sequence[Cell]], format: Fo
             sys.stdout.write(opening + json.dumps(dict(zip(titles, map(_json, row), strict=True))))
             opening = ",\n"
         print("[]" if opening == "[\n" else "\n]")
+    # Notes that follow the results should appear after them, where both go to one file.
+    sys.stdout.flush()
 
 
 def write_json(document: Mapping[str, Any]) -> None:

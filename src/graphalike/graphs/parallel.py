@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import multiprocessing
-import signal
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import Executor
 from dataclasses import dataclass, field, replace
@@ -65,6 +64,12 @@ def convert_batches(
     return map_blocks(convert, chain(ahead, batches), processes, _process_pool)
 
 
+def _process_pool(processes: int) -> Executor:
+    from graphalike.processes import ProcessPool
+
+    return ProcessPool(processes)
+
+
 def _all_text(batches: Sequence[Batch]) -> bool:
     return all(isinstance(batch.molecules[0], str) for batch in batches)
 
@@ -85,15 +90,3 @@ def _convert(batch: Batch, labelling: Labelling) -> tuple[GraphData, Problems]:
 
 def place_of(batch: Batch, position: int) -> str:
     return f"{batch.where} {batch.places[position]}"
-
-
-def _process_pool(processes: int) -> Executor:
-    """Loky's workers start afresh: they neither fork our threads nor run the user's script."""
-    from loky import ProcessPoolExecutor
-
-    class Pool(ProcessPoolExecutor):  # type: ignore[misc]
-        def shutdown(self, wait: bool = True, *, cancel_futures: bool = False) -> None:
-            super().shutdown(wait, kill_workers=cancel_futures)
-
-    # Ctrl-C reaches the whole process group; only the parent should act on it.
-    return Pool(processes, initializer=signal.signal, initargs=(signal.SIGINT, signal.SIG_IGN))
