@@ -24,12 +24,14 @@ from graphalike.blocks import count_workers
 DATA = Path(os.environ["GRAPHALIKE_DATA"], "data")
 
 
-def seconds(work: Callable[[], object], repeats: int = 1) -> float:
+def seconds(work: Callable[[], object], repeats: int = 1, workers: int = 1) -> float:
+    """CPU time where this process does all the work; else time on the clock."""
+    clock = time.process_time if workers == 1 else time.perf_counter
     times = []
     for _ in range(repeats):
-        start = time.perf_counter()
+        start = clock()
         work()
-        times.append(time.perf_counter() - start)
+        times.append(clock() - start)
     return min(times)
 
 
@@ -52,16 +54,16 @@ def molecules(count: int, folder: Path) -> None:
     with rdBase.BlockLogs():
         rdkit = seconds(lambda: sum(Chem.MolFromSmiles(text) is None for text in smiles))
     for workers in sorted({1, count_workers(None)}):
-        ours = seconds(lambda workers=workers: ga.read(path, workers=workers))
+        ours = seconds(lambda workers=workers: ga.read(path, workers=workers), 1, workers)
         report(f"{count:,} SMILES, workers={workers}", ours, "MolFromSmiles on one core", rdkit)
 
     def refuse() -> None:
         with contextlib.suppress(ga.GraphalikeError):
-            ga.read(path)
+            ga.read(path, workers=1)
 
     with path.open("a") as file:
         file.write("C1CC bad\n")
-    report("the same, refused for a bad last line", seconds(refuse))
+    report("refused for a bad last line, workers=1", seconds(refuse))
 
     records = min(count, 20_000)
     with rdBase.BlockLogs(), Chem.SDWriter(folder / "molecules.sdf") as writer:
@@ -90,6 +92,14 @@ def collections() -> None:
     report("73,953 control-flow graphs with features", ours)
 
 
+def edge_list(folder: Path) -> None:
+    nx.write_edgelist(
+        nx.gnm_random_graph(100_000, 1_000_000, seed=0), path := folder / "edges.txt", data=False
+    )
+    networkx = seconds(lambda: nx.read_edgelist(path, create_using=nx.MultiGraph))
+    report("an edge list of 1,000,000 edges", seconds(lambda: ga.read(path)), "NetworkX", networkx)
+
+
 def objects() -> None:
     pair = [nx.gnm_random_graph(8, 9, seed) for seed in (1, 2)]
     for graph in pair:
@@ -103,5 +113,6 @@ if __name__ == "__main__":
     parser.add_argument("--molecules", type=int, default=1_000_000)
     with tempfile.TemporaryDirectory() as scratch:
         molecules(parser.parse_args().molecules, Path(scratch))
+        edge_list(Path(scratch))
     collections()
     objects()

@@ -4,6 +4,7 @@ import bz2
 import gzip
 import io
 import lzma
+import random
 import subprocess
 import sys
 import tarfile
@@ -132,7 +133,9 @@ def test_a_refusal_names_the_file_and_the_cause(write, refusal, name, content, c
 
 def test_a_decompression_bomb_is_refused(write, refusal):
     bomb = bz2.compress(b" " * (1 << 22)) * 1000
-    assert "expands to over 500 times" in refusal(write("a.gexf.bz2", bomb))
+    harmless_start = bz2.compress(random.Random(0).randbytes(70_000))
+    for content in (bomb, harmless_start + bomb, as_zip({"a.gexf": b" " * (1 << 27)})):
+        assert "expands to over 500 times" in refusal(write("a.gexf.bz2", content))
 
 
 def test_missing_paths_and_unknown_options_are_refused(write, refusal):

@@ -126,7 +126,16 @@ def test_networkx_edge_lists_keep_their_attributes(tmp_path):
     assert contents(found) == expected(graph, None, "kind")
 
 
-@pytest.mark.parametrize("text", ["B C\nC N\n", "node1 node2\nnode2 node3\n", "t v\nv e\n"])
+@pytest.mark.parametrize(
+    "text",
+    [
+        "B C\nC N\n",
+        "SOS1 FOS\nCBS FOS\n",
+        "node1 node2\nnode2 node3\n",
+        "t v\nv e\n",
+        "# calls from a to b\n1 2\n2 3\n",
+    ],
+)
 def test_nodes_may_be_named_like_atoms_or_titles(write, text):
     (found,) = ga.read(write("g.txt", text))
     assert (found.num_nodes, found.num_edges) == (3, 2)
@@ -135,6 +144,15 @@ def test_nodes_may_be_named_like_atoms_or_titles(write, text):
 @pytest.mark.parametrize("text", ["actor,film\nx,y\nz,y\n", "name,city,age\nx,y,3\nz,w,4\n"])
 def test_a_table_with_an_unknown_header_is_not_guessed_at(write, refusal, text):
     assert '"source" and "target"' in refusal(write("t.csv", text))
+
+
+def test_a_row_of_data_is_not_taken_for_a_header(write):
+    assert ga.read(write("words.txt", "a b\nb c\nc d\nfrom to\nd e\n"))[0].num_edges == 5
+
+
+def test_molecules_may_have_a_source_and_a_target(write):
+    found = ga.read(write("a.csv", "smiles,source,target\nCCO,ChEMBL,EGFR\n"))
+    assert found.columns["target"] == ["EGFR"]
 
 
 def test_many_graphs_with_a_node_table(write):

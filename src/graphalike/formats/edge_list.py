@@ -15,10 +15,12 @@ from graphalike.formats.assemble import Edge, assemble
 from graphalike.formats.edge_layout import GRAPH_TITLES, EdgePlan, plan_edges, plan_nodes
 from graphalike.formats.job import Job
 from graphalike.formats.layout import COMMENT_MARKS, Layout, find_title, require_title
-from graphalike.formats.sources import Source, explained, walk
+from graphalike.formats.sources import Source, explained
+from graphalike.formats.walking import walk
 from graphalike.graphs.records import Record
 
 _DECIMAL_COMMA = re.compile(r"-?\d+,\d+")
+_NO_ATTRIBUTES: dict[str, Any] = {}
 _DIRECTIONS = {"directed": True, "undirected": False, "mutual": False}
 
 
@@ -44,17 +46,14 @@ def read_planned(
             _add_nodes(graphs, table, job, many)
     # Gephi's column "Type" says whether each edge is directed.
     kind = next((_spelled(t, job) for t in plan.layout.titles if t.lower() == "type"), "")
+    default = bool(job.options.directed)
     for _, graph, (u, v), row in _rows(source, job, plan.layout, plan.ends, many):
-        directed = (
-            _DIRECTIONS.get(row.get(kind, "").lower(), job.options.directed)
-            if kind
-            else job.options.directed
-        )
-        nodes = graphs[graph].nodes
-        nodes.setdefault(u, {})
-        nodes.setdefault(v, {})
-        graphs[graph].edges.append((u, v, row, bool(directed)))
-    any_arc = bool(job.options.directed) or any(e[3] for g in graphs.values() for e in g.edges)
+        directed = _DIRECTIONS.get(row.get(kind, "").lower(), default) if kind else default
+        held = graphs[graph]
+        held.nodes.setdefault(u, _NO_ATTRIBUTES)
+        held.nodes.setdefault(v, _NO_ATTRIBUTES)
+        held.edges.append((u, v, row, directed))
+    any_arc = default or any(e[3] for g in graphs.values() for e in g.edges)
     for name, held in graphs.items():
         record = assemble(source.where, job, held.nodes.items(), held.edges, False, as_arcs=any_arc)
         record.name = name or source.name
@@ -95,7 +94,9 @@ def _rows(
             lacking = next(i for i in needed if not any(cells[i : i + 1]))
             what = quoted(titles[lacking]) if layout.titles else "second node"
             job.reject(source.error(f"the row has no {what}", line))
-        elif not layout.titles and len(cells) > 2 and cells[2].startswith("{"):
+        elif len(cells) == len(needed):
+            yield line, "" if graph is None else wanted.pop(), wanted, _NO_ATTRIBUTES
+        elif not layout.titles and cells[2].startswith("{"):
             if (row := _literal(layout.separator.join(cells[2:]))) is None:
                 job.reject(source.error("the attributes are not a dictionary", line))
             else:
@@ -103,7 +104,8 @@ def _rows(
         elif any(cells[len(titles) :]):
             job.reject(source.error(tables.too_long(cells, titles), line))
         else:
-            row = {title: cells[i] for i, title in others[: len(cells)] if any(cells[i : i + 1])}
+            count = len(cells)
+            row = {title: cells[i] for i, title in others[:count] if i < count and cells[i]}
             if layout.separator == ";":
                 row = {title: _with_point(cell) for title, cell in row.items()}
             yield line, "" if graph is None else wanted.pop(), wanted, row

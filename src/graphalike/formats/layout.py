@@ -20,6 +20,7 @@ NAME_TITLES = (
 WHITESPACE = " "
 SEPARATORS = ("\t", ",", ";", WHITESPACE, "|")
 COMMENT_MARKS = ("#", "%")
+SAMPLE_LINES = 1000
 SAMPLE_ROWS = 50
 
 Row = tuple[int, list[str]]
@@ -67,16 +68,17 @@ def require_title(source: Source, titles: Sequence[str], wanted: str) -> int:
 
 def distinct_titles(titles: Sequence[str]) -> list[str]:
     """Number the titles that are blank or repeated."""
+    first = {title: i for i, title in reversed(list(enumerate(titles)))}
     return [
-        title if title and title not in titles[:i] else f"{title or 'column'} {i + 1}"
+        title if title and first[title] == i else f"{title or 'column'} {i + 1}"
         for i, title in enumerate(titles)
     ]
 
 
 def sample_lines(source: Source) -> list[str]:
     """The first lines of the file, which stays unread."""
-    lines = source.head().split("\n")
-    return [f"{line}\n" for line in (lines[:-1] if len(lines) > 2 * SAMPLE_ROWS else lines)]
+    lines = source.head(whole_lines=True).split("\n", SAMPLE_LINES)
+    return [f"{line}\n" for line in lines[:SAMPLE_LINES]]
 
 
 def find_header(lines: Sequence[str], is_header: Callable[[list[str]], bool]) -> Layout | None:
@@ -88,12 +90,29 @@ def find_header(lines: Sequence[str], is_header: Callable[[list[str]], bool]) ->
             titles = [cells[0].lstrip("#% "), *cells[1:]]
             if separator == WHITESPACE and not titles[0]:
                 del titles[0]
-            if is_header(titles):
-                below = [len(cells) for _, cells in rows[i + 1 : i + 6]]
-                fit = sum(count == len(titles) for count in below) / max(len(below), 1)
+            if not is_header(titles) or _continues_a_table(rows[: i + 1]):
+                continue
+            below = [len(cells) for _, cells in rows[i + 1 : i + 6]]
+            fit = sum(count == len(titles) for count in below) / max(len(below), 1)
+            is_sentence = separator == WHITESPACE and len(titles) > max(below, default=len(titles))
+            if not is_sentence:
                 rank = (len(titles) > 1 and (fit > 0 or separator != WHITESPACE), fit)
                 candidates.append((rank, Layout(separator, distinct_titles(titles), line)))
     return max(candidates, key=lambda candidate: candidate[0])[1] if candidates else None
+
+
+def _continues_a_table(rows: Sequence[Row]) -> bool:
+    """Whether the last row directly follows three full ones like it, as a header would not."""
+    last = rows[-4:]
+    full = all(all(cells) and not cells[0].startswith(COMMENT_MARKS) for _, cells in last)
+    widths = {len(cells) for _, cells in last}
+    return (
+        full
+        and len(last) == 4
+        and last[3][0] - last[0][0] == 3
+        and widths != {1}
+        and len(widths) == 1
+    )
 
 
 def too_long(cells: Sequence[str], titles: Sequence[str]) -> str:
@@ -139,7 +158,7 @@ def split_rows(
             # Only an open quotation mark makes the reader run past the last line for a row.
             if ended and strict:
                 raise csv.Error
-            if any(cells := [cell.strip() for cell in cells]):
+            if any(cells := [*map(str.strip, cells)]):
                 yield number, cells
             number = skip + reader.line_num + 1
     except csv.Error:

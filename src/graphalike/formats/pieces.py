@@ -16,8 +16,9 @@ from graphalike.errors import GraphalikeError
 from graphalike.formats import edge_layout, edge_list, gxl, tu
 from graphalike.formats.detect import Piece, read_source
 from graphalike.formats.job import InvalidRecordError, Job
-from graphalike.formats.sources import Source, UnknownFormatError, explained, printable, walk
+from graphalike.formats.sources import Source, UnknownFormatError, explained, printable
 from graphalike.formats.table import HeaderlessError
+from graphalike.formats.walking import walk
 from graphalike.graphs.columns import Texts
 from graphalike.graphs.parallel import Batch
 from graphalike.graphs.records import Record

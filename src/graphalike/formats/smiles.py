@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice, zip_longest
 from typing import NamedTuple
@@ -75,9 +76,7 @@ def by_content(source: Source, sure: bool = False) -> Plan | None:
 
     plan, rows = max(choices, key=lambda choice: len(parsing(choice)))
     valid = parsing((plan, rows))
-    # Nodes of an edge list may well be called B, C and N.
-    likely = 2 * len(valid) >= len(rows) and any(_is_molecule(c[plan.smiles]) for _, c in valid)
-    if not valid or not (sure or likely):
+    if not valid or not (sure or _are_molecules([c[plan.smiles] for _, c in valid], rows)):
         return None
     above = rows[: rows.index(valid[0])]
     if above and not sure:
@@ -86,6 +85,14 @@ def by_content(source: Source, sure: bool = False) -> Plan | None:
             layout = Layout(plan.layout.separator, tables.distinct_titles(titles), line)
             return Plan(layout, plan.smiles)
     return plan
+
+
+def _are_molecules(parsing: Sequence[str], rows: Sequence[Row]) -> bool:
+    """Nodes of an edge list may well be called C, N or FOS. Unlike molecules, they recur."""
+    uses = Counter(cell for _, cells in rows if len(cells) > 1 for cell in cells)
+    symbols = all(text.isalnum() and text.isupper() for text in parsing)
+    recur = symbols and any(uses[text] > 1 for text in parsing)
+    return 2 * len(parsing) >= len(rows) and max(map(len, parsing)) > 2 and not recur
 
 
 def read_planned(source: Source, job: Job, plan: Plan) -> Iterator[Batch]:

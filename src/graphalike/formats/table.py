@@ -18,9 +18,10 @@ class HeaderlessError(UnknownFormatError):
 def read(source: Source, job: Job) -> Iterator[Batch | Record]:
     if "\0" in source.head():
         raise UnknownFormatError(f"{source.where}: the file holds NUL bytes, so it is not a table.")
-    edges = None if job.options.smiles_column else edge_layout.by_header(source)
-    if not edges and (plan := smiles.by_header(source, job) or smiles.by_content(source)):
-        return smiles.read_planned(source, job, plan)
+    molecules = smiles.by_header(source, job)
+    edges = None if molecules else edge_layout.by_header(source)
+    if not edges and (molecules := molecules or smiles.by_content(source)):
+        return smiles.read_planned(source, job, molecules)
     if not edges:
         edges = edge_layout.plan_edges(source, sure=False)
         if source.member:
