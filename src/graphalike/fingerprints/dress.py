@@ -3,16 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Hashable, Iterable, Sequence
-from concurrent.futures import CancelledError, ThreadPoolExecutor
-from itertools import pairwise
 from numbers import Integral
 from threading import Event
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
-from graphalike.blocks import count_workers, map_blocks
+from graphalike.blocks import count_workers, share_out
 from graphalike.errors import GraphalikeError, quoted
 from graphalike.fingerprints.distribution import STATISTICS, describe
 from graphalike.fingerprints.equation import Graphs, Place, room_for_sums, solve
@@ -21,6 +18,7 @@ from graphalike.graphs.convert import as_data
 from graphalike.graphs.data import GraphData
 from graphalike.graphs.graphset import Graph
 from graphalike.graphs.labels import DEFAULT, LabelArgument, Labelling, as_label
+from graphalike.jit import frozen
 from graphalike.progress import progress
 
 LabelWeights = bool | Sequence[Hashable]
@@ -31,7 +29,6 @@ MAX_PERCENTILES = 10_000
 MAX_WEIGHT = 1e15
 """Sums are exact on a grid set by the heaviest edge, which must leave room for weights near 1."""
 
-BLOCK_EDGES = 100_000
 STEPS_AT_A_TIME = 20_000_000
 
 
@@ -77,27 +74,13 @@ def fingerprint(
     ranks, workers = label_ranks(data, label_weights), count_workers(workers)
     rows = np.zeros((len(data), len(column_names(percentiles))))
 
-    stopped = Event()
-
-    def pause() -> None:
-        if stopped.is_set():
-            raise CancelledError
-
-    def fill(block: slice) -> int:
+    def fill(block: slice, stop: Event) -> None:
         part = data.take(block)
-        values = _solve(part, ranks, pause)
-        describe(part.edge_offsets, _frozen(part.edges), values, rows[block])
-        return len(part)
+        values = _solve(part, ranks, stop.is_set)
+        describe(frozen(part.edge_offsets), frozen(part.edges), values, rows[block])
 
-    class Pool(ThreadPoolExecutor):
-        def shutdown(self, wait: bool = True, *, cancel_futures: bool = False) -> None:
-            stopped.set()  # Ctrl-C must not wait for a graph of many million edges.
-            super().shutdown(wait, cancel_futures=cancel_futures)
-
-    blocks = _blocks(data)
     with progress("Fingerprints", len(data)) as advance:
-        for done in map_blocks(fill, blocks, workers if len(blocks) > 1 else 1, Pool):
-            advance(done)
+        share_out(fill, len(data), workers, advance)
     return rows
 
 
@@ -128,26 +111,20 @@ def label_ranks(data: GraphData, label_weights: LabelWeights) -> tuple[Hashable,
     return tuple(sorted(present, key=lambda label: (-counts[label], repr(label))))
 
 
-def _blocks(data: GraphData) -> list[slice]:
-    """Runs of graphs with about `BLOCK_EDGES` edges in all."""
-    sizes = data.edge_offsets + np.arange(len(data) + 1)
-    cuts = np.searchsorted(sizes, np.arange(0, sizes[-1], BLOCK_EDGES)).tolist()
-    return [slice(*ends) for ends in pairwise(sorted({*cuts, len(data)}))]
-
-
-def _solve(data: GraphData, ranks: tuple[Hashable, ...], pause: Callable[[], None]) -> Floats:
-    """The value of each edge of one block. `pause` is called several times a second."""
+def _solve(
+    data: GraphData, ranks: tuple[Hashable, ...], stopped: Callable[[], bool | None]
+) -> Floats:
+    """The value of each edge of one block. `stopped` is asked several times a second."""
     edges, weights, order = data.edges, _edge_weights(data, ranks), None
     if data.edge_weights is not None:
         # Parallel edges must add up in an order that the file does not decide.
         order = np.lexsort((weights, np.repeat(np.arange(len(data)), data.edge_counts)))
         edges, weights = edges[order], weights[order]
-    graphs = Graphs(_frozen(data.node_offsets), _frozen(data.edge_offsets), _frozen(edges), weights)
+    graphs = Graphs(frozen(data.node_offsets), frozen(data.edge_offsets), frozen(edges), weights)
     largest = int(data.node_counts.max()), int(data.edge_counts.max())
     pairs, sums = room_for_pairs(*largest), room_for_sums(*largest)
     place, values = Place(), np.zeros(len(edges))
-    while place.graph < len(data):
-        pause()
+    while place.graph < len(data) and not stopped():
         place = solve(graphs, pairs, sums, place, STEPS_AT_A_TIME, values)
     if order is not None:
         values[order] = values.copy()
@@ -172,10 +149,3 @@ def _edge_weights(data: GraphData, ranks: tuple[Hashable, ...]) -> Floats:
         u, v = rank[data.edges.T + np.repeat(data.node_offsets[:-1], data.edge_counts)]
         weights *= np.minimum(u, v) * len(ranks) + np.maximum(u, v) + 1
     return weights
-
-
-def _frozen(array: NDArray[Any]) -> NDArray[Any]:
-    """A read-only view, so that mapped and in-memory graphs share one compiled kernel."""
-    view = array.view()
-    view.flags.writeable = False
-    return view

@@ -10,21 +10,26 @@ from graphalike.distance.costs import Costs
 from graphalike.graphs.data import GraphData
 from graphalike.graphs.graphset import Graph
 from graphalike.index.nearest import Found
+from graphalike.index.ranked import Scored
 
 
 @dataclass(frozen=True, eq=False)
 class Hit:
-    """One graph that a search found. `distance` is the cost of a real edit path to it."""
+    """One graph that a search found. `distance` is the cost of a real edit path to it.
+
+    A search by fingerprints or by a model gives a `score` instead; larger is more alike.
+    """
 
     name: str
     position: int
-    distance: float
-    lower_bound: float
+    distance: float | None
+    lower_bound: float | None
+    score: float | None
     _library: GraphData = field(repr=False)
 
     @property
     def exact(self) -> bool:
-        return self.distance == self.lower_bound
+        return self.distance is not None and self.distance == self.lower_bound
 
     @property
     def graph(self) -> Graph:
@@ -40,7 +45,12 @@ class Hits(Sequence[Hit]):
     """The hits of one query, nearest first; equally near ones are in order of position."""
 
     def __init__(
-        self, queries: GraphData, query: int, library: GraphData, costs: Costs, found: Found
+        self,
+        queries: GraphData,
+        query: int,
+        library: GraphData,
+        costs: Costs,
+        found: Found | Scored,
     ) -> None:
         self._queries, self._query, self._library, self._found = queries, query, library, found
         self.costs = costs
@@ -64,8 +74,13 @@ class Hits(Sequence[Hit]):
     def __getitem__(self, rank: int | slice) -> Hit | list[Hit]:
         if isinstance(rank, slice):
             return [self[i] for i in range(len(self))[rank]]
-        position, distance, lower_bound = (column[rank].item() for column in self._found[:3])
-        return Hit(self._library.names[position], position, distance, lower_bound, self._library)
+        found, library = self._found, self._library
+        position = found.positions[rank].item()
+        name = library.names[position]
+        if isinstance(found, Scored):
+            return Hit(name, position, None, None, found.scores[rank].item(), library)
+        distance, lower_bound = found.distance[rank].item(), found.lower_bound[rank].item()
+        return Hit(name, position, distance, lower_bound, None, library)
 
     def __repr__(self) -> str:
         proof = "complete" if self.complete else "not proven complete"

@@ -2,23 +2,37 @@
 
 from __future__ import annotations
 
-from functools import cached_property
+import math
+import os
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from itertools import chain
 from numbers import Integral
+from pathlib import Path
 from threading import Event
 from typing import Any
 
+import numpy as np
+from numpy.typing import NDArray
+
 from graphalike.blocks import count_workers, share_out
-from graphalike.distance.costs import Costs
+from graphalike.distance.costs import UNIT_COSTS, Costs
 from graphalike.distance.limits import as_limit
 from graphalike.errors import GraphalikeError, quoted
-from graphalike.graphs.convert import as_data, labels_of
-from graphalike.graphs.data import GraphData
+from graphalike.graphs.convert import as_data
+from graphalike.graphs.data import GraphData, check_comparable
 from graphalike.graphs.graphset import Graph, GraphSet
 from graphalike.graphs.labels import DEFAULT, Default, LabelArgument, Labelling
+from graphalike.index import folder, storage
+from graphalike.index.by_dress import Dress
+from graphalike.index.contents import Contents
 from graphalike.index.hits import Hits
-from graphalike.index.nearest import Catalogue, Searcher
-from graphalike.index.summary import summarise
+from graphalike.index.nearest import Searcher
+from graphalike.index.ranked import as_ranking, query_labelling, search_ranked
+from graphalike.index.rankers import Embedding, Ranker
 from graphalike.progress import progress
+
+PathLike = str | os.PathLike[str]
 
 DEFAULT_K = 10
 TOP_K_SECONDS = 1.0
@@ -38,18 +52,94 @@ class Index:
         node_label: LabelArgument = DEFAULT,
         edge_label: LabelArgument = DEFAULT,
     ) -> None:
-        self._data = as_data(graphs, Labelling.of(node_label, edge_label))
+        choice = Labelling.of(node_label, edge_label)
+        data = as_data(graphs, choice)
+        if not len(data):
+            # What the user left open is settled by the first graphs that are added.
+            kept = data.labelling
+            still_open = choice.resolved(kept.node_label or None, kept.edge_label or None)
+            kept = replace(kept, node_label=still_open.node_label, edge_label=still_open.edge_label)
+            data = replace(data, labelling=kept)
+        self._contents = Contents(data)
+
+    @classmethod
+    def open(cls, path: PathLike) -> Index:
+        """Map a saved index into memory. `add`, `remove` and `prepare` then change it on disk."""
+        return cls._of(storage.Stored(folder.read(_located(path))))
+
+    @classmethod
+    def build(cls, path: PathLike, batches: Iterable[Any]) -> Index:
+        """Write an index one batch of graphs at a time, in bounded memory, and open it."""
+        chunks = chain([empty := cls()._data], _converted(batches, empty))
+        return cls._of(storage.create(_located(path), chunks, {}))
+
+    @classmethod
+    def _of(cls, stored: storage.Stored) -> Index:
+        index = cls()
+        index._contents = Contents(stored)
+        return index
+
+    def save(self, path: PathLike) -> None:
+        """Write a copy to a folder. It takes the place of an older index, but of nothing else."""
+        contents, path = self._contents, _located(path)
+        if contents.stored is not None and contents.stored.snapshot.path == path and path.exists():
+            self._contents = contents.adding(())
+        else:
+            storage.create(path, storage.in_blocks(contents.data), contents.all_vectors())
+
+    def add(self, graphs: Any) -> None:
+        """Append graphs, with the index's own choice of labels. Names may repeat."""
+        self.add_batches([graphs])
+
+    def add_batches(self, batches: Iterable[Any]) -> None:
+        """`add` each batch in turn. If one fails, none is added."""
+        self._contents = self._contents.adding(_converted(batches, self._data))
+
+    def remove(self, names: str | Iterable[str]) -> int:
+        """Remove every graph of these names, and return how many. Later graphs move up."""
+        is_many = isinstance(names, Iterable) and not isinstance(names, str)
+        unwanted = set(map(str, names if is_many else [names]))
+        removed: list[str] = []
+
+        def keep(data: GraphData) -> NDArray[np.bool_]:
+            kept = np.fromiter((name not in unwanted for name in data.names), bool, len(data))
+            removed.extend(data.names.take(np.flatnonzero(~kept)))
+            if unknown := unwanted.difference(removed):
+                more = f" (nor {len(unknown) - 1} more of the names)" * (len(unknown) > 1)
+                raise GraphalikeError(
+                    f"No graph is named {quoted(min(unknown))}{more}, so nothing was removed."
+                )
+            return kept
+
+        if unwanted:
+            self._contents = self._contents.keeping(keep)
+        return len(removed)
+
+    def prepare(self, by: Any = "dress", *, workers: int | None = None) -> None:
+        """Compute now, to be saved with the index, the vectors that `search(by=...)` needs."""
+        contents, ranking = self._contents, as_ranking(by)
+        if isinstance(ranking, Dress):
+            embedding: Embedding | None = ranking.embedding(contents.data, contents.keys, workers)
+        else:
+            embedding = None if ranking is None else ranking.shortlist_embedding()
+        if embedding is not None:
+            contents.vectors(embedding, partitioned=True)
+            self._contents = contents.adding(()) if contents.stored else contents
 
     def __len__(self) -> int:
         return len(self._data)
+
+    def __repr__(self) -> str:
+        stored = self._contents.stored
+        return f"<Index of {len(self)} graphs in {stored.snapshot.path if stored else 'memory'}>"
 
     @property
     def graphs(self) -> GraphSet:
         return GraphSet(self._data)
 
-    @cached_property
-    def _catalogue(self) -> Catalogue:
-        return Catalogue(self._data, summarise(self._data))
+    @property
+    def _data(self) -> GraphData:
+        return self._contents.data
 
     def search(
         self,
@@ -57,6 +147,7 @@ class Index:
         k: int | None = None,
         *,
         within: float | None = None,
+        by: Any = "ged",
         costs: Costs | None = None,
         timeout: float | Default | None = DEFAULT,
         workers: int | None = None,
@@ -66,11 +157,15 @@ class Index:
 
         `timeout` is in seconds: by default 1 for the k nearest and none for `within` alone. None
         proves the answer, however long that takes.
+
+        `by` may also be "dress", a `Dress` or a model. Such a search looks at only the likely
+        graphs of a large index, unless `timeout` is None.
         """
         return self.search_many(
-            Graph(self._as_queries(query)),
+            Graph(self._as_queries(query, as_ranking(by))),
             k,
             within=within,
+            by=by,
             costs=costs,
             timeout=timeout,
             workers=workers,
@@ -83,6 +178,7 @@ class Index:
         k: int | None = None,
         *,
         within: float | None = None,
+        by: Any = "ged",
         costs: Costs | None = None,
         timeout: float | Default | None = DEFAULT,
         workers: int | None = None,
@@ -95,8 +191,15 @@ class Index:
         if timeout is DEFAULT:
             timeout = None if count is None else TOP_K_SECONDS
         limits = count, as_limit("within", within), as_limit("timeout", timeout)
-        threads, data = count_workers(workers), self._as_queries(queries)
-        searcher = Searcher(self._catalogue, data, costs)
+        contents, ranking, threads = self._contents, as_ranking(by), count_workers(workers)
+        data = self._as_queries(queries, ranking)
+        if ranking is not None:
+            if count is None or within is not None or costs not in (None, UNIT_COSTS):
+                raise GraphalikeError("A radius and costs apply only to edit distance.")
+            check_comparable(data, contents.data)
+            scored = search_ranked(contents, data, ranking, count, limits[2] == math.inf, threads)
+            return [Hits(data, q, contents.data, UNIT_COSTS, x) for q, x in enumerate(scored)]
+        searcher = Searcher(contents.catalogue, data, costs)
 
         # Many queries keep the workers busy by themselves; a few share them instead.
         if len(data) < 2 * threads:
@@ -111,10 +214,10 @@ class Index:
             with progress("Searching", len(data)) as advance:
                 share_out(answer, len(data), threads, advance)
         costs = searcher.solver.costs
-        return [Hits(data, query, self._data, costs, found[query]) for query in range(len(data))]
+        return [Hits(data, query, contents.data, costs, found[query]) for query in range(len(data))]
 
-    def _as_queries(self, queries: Any) -> GraphData:
-        data = as_data(queries, labels_of(self._data))
+    def _as_queries(self, queries: Any, ranking: Dress | Ranker | None) -> GraphData:
+        data = as_data(queries, query_labelling(self._data, ranking))
         ours, theirs = self._data.node_labels.vocabulary, data.node_labels.vocabulary
         if len(self) and len(data) and ours is not theirs and ours and theirs:
             kinds = [
@@ -126,3 +229,19 @@ class Index:
                     f"the collection has labels such as {ours[0]!r}, so none could match."
                 )
         return data
+
+
+def _located(path: PathLike) -> Path:
+    if not isinstance(path, str | os.PathLike) or not os.fspath(path):
+        raise GraphalikeError(f"{path!r} is not a path.")
+    return Path(path).expanduser().resolve()
+
+
+def _converted(batches: Iterable[Any], like: GraphData) -> Iterator[GraphData]:
+    """The batches that hold graphs, each read like the graphs before it."""
+    labelling = like.labelling
+    for batch in [batches] if isinstance(batches, GraphSet | str) else batches:
+        if len(chunk := as_data(batch, labelling)):
+            if not len(like):
+                like, labelling = chunk, chunk.labelling
+            yield chunk
