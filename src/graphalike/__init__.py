@@ -14,6 +14,9 @@ if TYPE_CHECKING:
     from graphalike.distance.table import NearPairs as NearPairs
     from graphalike.distance.table import Table as Table
     from graphalike.errors import GraphalikeError as GraphalikeError
+    from graphalike.evaluation.methods import Method as Method
+    from graphalike.evaluation.protocol import Evaluation as Evaluation
+    from graphalike.evaluation.protocol import evaluate as evaluate
     from graphalike.fingerprints.dress import dress as dress
     from graphalike.fingerprints.dress import fingerprint as fingerprint
     from graphalike.fingerprints.transformer import FingerprintTransformer as FingerprintTransformer
@@ -21,6 +24,7 @@ if TYPE_CHECKING:
     from graphalike.formats.reading import read as read
     from graphalike.graphs.graphset import Graph as Graph
     from graphalike.graphs.graphset import GraphSet as GraphSet
+    from graphalike.index.by_dress import Dress as Dress
     from graphalike.index.hits import Hit as Hit
     from graphalike.index.hits import Hits as Hits
     from graphalike.index.index import Index as Index
@@ -29,7 +33,9 @@ if TYPE_CHECKING:
 _HOMES = {
     "CommonSubgraph": "distance.match",
     "Costs": "distance.costs",
+    "Dress": "index.by_dress",
     "Edit": "distance.edits",
+    "Evaluation": "evaluation.protocol",
     "FingerprintTransformer": "fingerprints.transformer",
     "Graph": "graphs.graphset",
     "GraphSet": "graphs.graphset",
@@ -38,10 +44,12 @@ _HOMES = {
     "Hits": "index.hits",
     "Index": "index.index",
     "Match": "distance.match",
+    "Method": "evaluation.methods",
     "NearPairs": "distance.table",
     "SkippedRecordsWarning": "formats.reading",
     "Table": "distance.table",
     "dress": "fingerprints.dress",
+    "evaluate": "evaluation.protocol",
     "fingerprint": "fingerprints.dress",
     "ged": "distance.compare",
     "mcs": "distance.compare",

@@ -3,7 +3,7 @@
 import os
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, fields, replace
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
@@ -68,6 +68,18 @@ class Input:
             self.weight,
             self.largest_fragment,
         )
+
+    def agreed(self, remembered: "Labelling", owner: str) -> "Labelling":
+        """The choice of an index or a model. The user may repeat it, but not contradict it."""
+        typed = self.labelling()
+        for field in fields(typed):
+            ours, theirs = getattr(typed, field.name), getattr(remembered, field.name)
+            if field.compare and ours not in (field.default, theirs):
+                flag = f"--{field.name.replace('_', '-')}"
+                had = ",".join(theirs) if isinstance(theirs, tuple) else theirs
+                made = f"with {flag} {had}" if had else f"with no {flag}"
+                raise GraphalikeError(f"{owner} was made {made}. Leave that option out.")
+        return remembered
 
     def chunks(
         self, paths: Sequence[str], workers: int | None = None, like: "Labelling | None" = None

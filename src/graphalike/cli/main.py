@@ -7,7 +7,9 @@ from typing import Annotated
 
 import typer
 
+from graphalike.cli import index
 from graphalike.cli.compare import compare
+from graphalike.cli.evaluate import evaluate
 from graphalike.cli.fingerprint import fingerprint
 from graphalike.cli.matrix import matrix
 from graphalike.cli.output import note
@@ -43,7 +45,9 @@ def graphalike(
 app.command()(search)
 app.command()(compare)
 app.command()(matrix)
+app.add_typer(index.app)
 app.command()(fingerprint)
+app.command()(evaluate)
 
 
 def main() -> None:

@@ -1,6 +1,7 @@
 """`graphalike search`."""
 
 from collections.abc import Iterator, Sequence
+from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
@@ -8,11 +9,13 @@ import typer
 from graphalike.cli.inputs import Input
 from graphalike.cli.options import OutputFormat, Pricing, Workers, with_groups
 from graphalike.cli.output import Cell, Format, note, shown, write_rows
+from graphalike.cli.rankings import DRESS_HELP, load_ranking
 from graphalike.errors import GraphalikeError, quoted
 
 if TYPE_CHECKING:
     from graphalike.graphs.data import GraphData
     from graphalike.index.hits import Hit, Hits
+    from graphalike.index.index import Index
 
 # What a table shows of the graphs' own columns, unless the user chooses.
 TABLE_COLUMNS = ("file", "smiles")
@@ -21,7 +24,7 @@ TABLE_COLUMNS = ("file", "smiles")
 @with_groups
 def search(
     library: Annotated[
-        str, typer.Argument(help="A file, folder or archive of graphs. Try example:nci.")
+        str, typer.Argument(help="An index, or a file, folder or archive. Try example:nci.")
     ],
     query: Annotated[
         str, typer.Argument(help="A SMILES, a file of one or more graphs, or FILE::NAME.")
@@ -35,6 +38,9 @@ def search(
     within: Annotated[
         float | None, typer.Option(min=0, metavar="DISTANCE", help="Find all graphs this near.")
     ] = None,
+    by: Annotated[
+        str, typer.Option(metavar="ged|dress|MODEL", help=f"What to rank by. {DRESS_HELP}")
+    ] = "ged",
     timeout: Annotated[
         float | None,
         typer.Option(
@@ -50,24 +56,46 @@ def search(
     format: OutputFormat = Format.TABLE,
     workers: Workers = None,
 ) -> None:
-    """Find the graphs nearest to a query, by edit distance."""
-    from graphalike.graphs.data import check_comparable, join
-    from graphalike.index.index import Index
+    """Find the graphs nearest to a query."""
+    costs, ranking = pricing.costs(), load_ranking(by)
+    index, queries = _load(library, query, reading, ranking, workers)
+    titles = _chosen_columns(index.graphs.data, columns, format)
+    limit: dict[str, Any] = {} if timeout is None else {"timeout": timeout}
+    found = index.search_many(
+        queries, k, within=within, by=ranking, costs=costs, workers=workers, **limit
+    )
+    _write_hits(queries.names, found, titles, format, scored=ranking != "ged")
+    if ranking == "ged":
+        _tell_completeness(found, format)
+    elif not all(hits.complete for hits in found):
+        note("Only a shortlist was scored, so a better graph may exist. --timeout inf scores all.")
 
-    costs = pricing.costs()
+
+def _load(
+    library: str, query: str, reading: Input, ranking: Any, workers: int | None
+) -> tuple["Index", "GraphData"]:
+    """The library as an index, and the queries read to match it."""
+    from graphalike.graphs.data import check_comparable, join
+    from graphalike.index.folder import is_index
+    from graphalike.index.index import Index
+    from graphalike.index.ranked import as_ranking, query_labelling
+
+    if is_index(Path(library).expanduser()):
+        index = Index.open(library)
+        held = index.graphs.data
+        reading.agreed(held.labelling, "The index")
+        like = query_labelling(held, as_ranking(ranking))
+        return index, reading.read_query(query, like, held.directed, workers)
+
+    remembered = getattr(ranking, "labelling", None)
+    chunks = reading.chunks(
+        [library], workers, remembered and reading.agreed(remembered, "The model")
+    )
     # The first chunk shows how to read the query, so a bad query wastes no time on the rest.
-    chunks = reading.chunks([library], workers)
     first = next(chunks)
     queries = reading.read_query(query, first.labelling, first.directed, workers)
     check_comparable(queries, first)
-    graphs = join([first, *chunks])
-    titles = _chosen_columns(graphs, columns, format)
-    limit: dict[str, Any] = {} if timeout is None else {"timeout": timeout}
-    found = Index(graphs).search_many(
-        queries, k, within=within, costs=costs, workers=workers, **limit
-    )
-    _write_hits(queries.names, found, titles, format)
-    _tell_completeness(found, format)
+    return Index(join([first, *chunks])), queries
 
 
 def _chosen_columns(graphs: "GraphData", chosen: str | None, format: Format) -> list[str]:
@@ -84,7 +112,11 @@ def _chosen_columns(graphs: "GraphData", chosen: str | None, format: Format) -> 
 
 
 def _write_hits(
-    queries: Sequence[str], found: Sequence["Hits"], columns: Sequence[str], format: Format
+    queries: Sequence[str],
+    found: Sequence["Hits"],
+    columns: Sequence[str],
+    format: Format,
+    scored: bool,
 ) -> None:
     def rows() -> Iterator[list[Cell]]:
         for query, hits in zip(queries, found, strict=True):
@@ -94,13 +126,18 @@ def _write_hits(
                 yield [query, rank, *cells, *(own[title] for title in columns)][skipped:]
 
     skipped = int(format is Format.TABLE and len(queries) == 1)
-    ours = ["name", "position", "distance", "lower_bound", "exact", "complete"]
     if format is Format.TABLE:
-        ours = ["name", "distance", "proven"]
+        ours = ["name", "score"] if scored else ["name", "distance", "proven"]
+    else:
+        measures = ["score"] if scored else ["distance", "lower_bound", "exact"]
+        ours = ["name", "position", *measures, "complete"]
     write_rows(["query", "rank", *ours, *columns][skipped:], rows(), format)
 
 
 def _cells(hit: "Hit", complete: bool, format: Format) -> list[Cell]:
+    if hit.score is not None:
+        brief = format is Format.TABLE
+        return [hit.name, hit.score] if brief else [hit.name, hit.position, hit.score, complete]
     if format is Format.TABLE:
         return [hit.name, hit.distance, hit.exact or f"no, at least {shown(hit.lower_bound)}"]
     return [hit.name, hit.position, hit.distance, hit.lower_bound, hit.exact, complete]

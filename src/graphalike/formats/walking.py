@@ -14,7 +14,7 @@ import zipfile
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import replace
-from pathlib import Path, PurePosixPath
+from pathlib import Path, PurePath, PurePosixPath
 from typing import Any
 
 from graphalike.errors import GraphalikeError
@@ -74,10 +74,10 @@ def files_in(folder: Path) -> list[Path]:
         folders[:] = sorted(name for name in folders if not _hidden(name))
         files += (Path(parent, name) for name in names if not _hidden(name))
     # A broken link stays, to be reported; a pipe or a socket would never end.
-    return sorted((file for file in files if file.is_file() or not file.exists()), key=_natural)
+    return sorted((file for file in files if file.is_file() or not file.exists()), key=natural_key)
 
 
-def _natural(path: Path) -> list[str]:
+def natural_key(path: PurePath) -> list[str]:
     return [re.sub(r"[0-9]+", lambda digits: digits[0].zfill(20), part) for part in path.parts]
 
 
