@@ -83,7 +83,7 @@ class PairSolver:
         else:
             graphs, substitution = self._graphs, self.least_substitution()
         terms, table = self.terms(substitution)
-        job = Job(left, right, limits, timeout, deadline, distance, lower_bound, mapping)
+        job = Job(left, right, limits, float(timeout), deadline, distance, lower_bound, mapping)
 
         arena = _take_arena()
         position, resume = 0, False

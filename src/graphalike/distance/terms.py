@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from graphalike.distance.costs import Costs
 from graphalike.distance.limits import MAX_EDGES
 from graphalike.distance.solver.batch import Terms
+from graphalike.distance.solver.state import FORBIDDEN
 from graphalike.errors import GraphalikeError
 
 NO_TABLE = np.zeros((0, 0))
@@ -18,8 +19,6 @@ DENOMINATORS = (2_520_000, 1000)
 # Sums of a thousand costs of this size are still exact in float64.
 LARGEST = 2.0**42
 PRECISION = 1e-7
-# The gain of a substitution that is never worth making.
-FORBIDDEN = -(2.0**70)
 
 Table = NDArray[np.float64]
 
@@ -76,7 +75,6 @@ def _scale(
         step=float(step),
         edge_step=float(edge_step or step),
         least_cost=float(min(typical, default=1)),
-        needs_voids=worst < 0,
         directed=bool(directed),
         edge_labels=edge_labels,
     )

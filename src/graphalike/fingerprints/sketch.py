@@ -1,4 +1,4 @@
-"""The sketch: hashed counts of small labelled patterns, which predict edit distance.
+"""The sketch: hashed counts of what surrounds each node, which predict edit distance.
 
 It decides whom a search tries first, and never whom it leaves out.
 """
@@ -15,7 +15,10 @@ from graphalike.native.buffers import scramble
 from graphalike.native.lanes import SINGLES, all_singles, maximum, singles, total
 from graphalike.native.structs import buffer_of
 
-WIDTH = 192
+# The first counters are for labelled neighbourhoods, and the rest for wider, unlabelled shapes.
+LABELLED, WIDTH = 112, 192
+SHAPE_STEPS = 2
+LABELLED_WEIGHT = 3.0
 
 Sketches = NDArray[np.uint8]
 
@@ -29,45 +32,45 @@ def sketches_of(data: GraphData) -> Sketches:
 
 
 def sketch_distances(query: Sketches, sketches: Sketches, chosen: Positions) -> NDArray[np.float64]:
-    """The L1 distance from one sketch to each chosen one."""
+    """The weighted L1 distance from one sketch to each chosen one."""
     distances = np.empty(len(chosen))
     _measure(frozen(query), frozen(sketches), chosen, distances)
     return distances
 
 
 @step
-def _count(sketches: Sketches, graph: int, family: int, pattern: int) -> None:
-    tally(sketches, graph, (scramble(8 * pattern + family) & 0xFFFF) * WIDTH >> 16)
-
-
-@step
-def _edge_pattern(source: int, target: int, label: int, directed: bool) -> int:
-    return scramble(2 * source + directed) + scramble(2 * target) + label
+def _count(sketches: Sketches, graph: int, start: int, stop: int, pattern: int) -> None:
+    tally(sketches, graph, start + ((scramble(pattern) & 0xFFFF) * (stop - start) >> 16))
 
 
 @kernel
 def _count_patterns(
     graphs: Graphs, directed: bool, nodes: NDArray[np.int64], sketches: Sketches
 ) -> None:
-    degree, around = nodes[0], nodes[1]
     for graph in range(len(sketches)):
-        labels = graphs.node_labels[graphs.node_offsets[graph] : graphs.node_offsets[graph + 1]]
+        first = graphs.node_offsets[graph]
+        count = graphs.node_offsets[graph + 1] - first
         edges = range(graphs.edge_offsets[graph], graphs.edge_offsets[graph + 1])
-        for u in range(len(labels)):
-            degree[u], around[u] = 0, labels[u]
+        for u in range(count):
+            nodes[0, u], nodes[1, u] = graphs.node_labels[first + u], 1
         for edge in edges:
             u, v, label = graphs.edges[edge, 0], graphs.edges[edge, 1], graphs.edge_labels[edge]
-            degree[u], degree[v] = degree[u] + 1, degree[v] + 1
-            around[u] += scramble((labels[v] << 32) + 4 * label + 1)
-            around[v] += scramble((labels[u] << 32) + 4 * label + 1 + directed)
-        for u in range(len(labels)):
-            _count(sketches, graph, 0, labels[u])
-            _count(sketches, graph, 1, around[u])
-        for edge in edges:
-            u, v, label = graphs.edges[edge, 0], graphs.edges[edge, 1], graphs.edge_labels[edge]
-            _count(sketches, graph, 2, label)
-            _count(sketches, graph, 3, _edge_pattern(labels[u], labels[v], label, directed))
-            _count(sketches, graph, 4, _edge_pattern(degree[u], degree[v], 0, directed))
+            nodes[0, u] += scramble((graphs.node_labels[first + v] << 32) + 4 * label + 1)
+            nodes[0, v] += scramble(
+                (graphs.node_labels[first + u] << 32) + 4 * label + 1 + directed
+            )
+        for u in range(count):
+            _count(sketches, graph, 0, LABELLED, nodes[0, u])
+        # Colour refinement: the first round gives each node its degree.
+        for _ in range(1 + SHAPE_STEPS):
+            for u in range(count):
+                nodes[0, u] = nodes[1, u] = scramble(nodes[1, u])
+            for edge in edges:
+                u, v = graphs.edges[edge, 0], graphs.edges[edge, 1]
+                nodes[1, u] += 3 * nodes[0, v]
+                nodes[1, v] += (3 + 2 * directed) * nodes[0, u]
+        for u in range(count):
+            _count(sketches, graph, LABELLED, WIDTH, nodes[1, u])
 
 
 @kernel
@@ -79,5 +82,5 @@ def _measure(
         theirs, gaps = buffer_of(sketches) + chosen[i] * WIDTH, all_singles(0.0)
         for counter in range(0, WIDTH, SINGLES):
             gap = singles(ours, counter) - singles(theirs, counter)
-            gaps += maximum(gap, 0.0 - gap)
+            gaps += maximum(gap, 0.0 - gap) * (LABELLED_WEIGHT if counter < LABELLED else 1.0)
         distances[i] = total(gaps)

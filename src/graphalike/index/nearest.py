@@ -22,11 +22,12 @@ from graphalike.graphs.data import GraphData
 from graphalike.index.summary import Summary
 from graphalike.progress import progress
 
-# How long one pair may take in the first pass, so that a hard one cannot hold up the others, and
-# how much longer in each pass after it.
-FIRST_SECONDS, PATIENCE = 0.002, 6
-# So many of the most promising graphs are tried before the others are even put in order.
-SHORTLIST = 1024
+# The first pass tries k graphs and so many more, and gives each at most so many seconds.
+FIRST_WIDTH, FIRST_SECONDS = 10, 0.001
+# Passes narrower than this leave ties aside when time is limited.
+SHORTLIST = 2000
+# What one edit in the lower bound weighs beside the distance between sketches.
+BOUND_WEIGHT = 6
 # Up to this many candidates go to the solver in one call.
 FEW = 48
 
@@ -64,7 +65,7 @@ class Searcher:
     def promise(self, query: int, positions: Positions, bounds: Distances) -> Distances:
         """A guess at the order of the distances, from the sketches and the lower bounds."""
         guess = sketch_distances(self.sketches[query], self.catalogue.sketches, positions)
-        return guess + bounds * (2 / self.queries.typical_cost)
+        return guess + bounds * (BOUND_WEIGHT / self.queries.typical_cost)
 
     def shortlist(self, query: int, count: int) -> Positions:
         """The graphs that promise most, in no order, without solving any."""
@@ -110,62 +111,68 @@ class _Search:
         self.k = len(self.positions) + 1 if k is None else k
         # Places among the candidates, which are in order of position, nearest first.
         self.hits = np.zeros(0, dtype=np.int64)
-        hurried = timeout < math.inf or self.k < len(self.positions)
-        self.allowance = min(FIRST_SECONDS, timeout / (2 * self.k)) if hurried else math.inf
+        self.timeout, self.seeks_ties = timeout, True
 
     def run(self) -> Found:
         waiting = np.arange(len(self.positions))
-        if self.allowance < math.inf and len(waiting) > 1:
-            guess = self.searcher.promise(self.query, self.positions, self.lower)
-            shortlist = _smallest(guess, SHORTLIST)
-            self._pass(shortlist[np.argsort(guess[shortlist], kind="stable")])
-            waiting = np.flatnonzero(self._is_open(slice(None)))
-            waiting = waiting[np.argsort(guess[waiting], kind="stable")]
-        while len(waiting) and not self._must_end():
-            self._pass(waiting)
-            waiting = waiting[self._is_open(waiting)]
-            self.allowance = max(self.allowance, FIRST_SECONDS) * PATIENCE
+        if self.timeout == math.inf and self.k >= len(waiting):
+            self._refine(waiting, math.inf)
+            waiting = waiting if self._must_end() else waiting[:0]
+        else:
+            waiting = self._widen(waiting)
         hits = self.hits
         # Within a radius, a hit is a hit even before its distance is proven.
         doubtful = len(waiting) and (self.is_ranking or not np.isin(waiting, hits).all())
         return Found(self.positions[hits], self.upper[hits], self.lower[hits], not doubtful)
 
+    def _widen(self, waiting: Positions) -> Positions:
+        """Try ever more of the most promising candidates, for ever longer. Return those left open.
+
+        The early hits narrow the limit for all the rest, and no hard pair holds up the others.
+        """
+        guess = self.searcher.promise(self.query, self.positions, self.lower)
+        width = max(1, min(self.k, len(waiting))) + FIRST_WIDTH
+        allowance = min(FIRST_SECONDS, self.timeout / (2 * width))
+        while len(waiting):
+            # Against the clock, nearer graphs come first: they are cheaper to find than ties.
+            self.seeks_ties = self.timeout == math.inf or width >= min(SHORTLIST, len(waiting))
+            pool = waiting if self.seeks_ties else waiting[self._is_open(waiting)]
+            tried = pool[_smallest(guess[pool], width)]
+            self._refine(tried[np.argsort(guess[tried], kind="stable")], allowance)
+            self.seeks_ties = True
+            allowance *= 1.4 if width < len(waiting) else 6
+            waiting, width = waiting[self._is_open(waiting)], 3 * width
+            if self._must_end():
+                break
+        return waiting
+
     def _must_end(self) -> bool:
         return time.monotonic() >= self.deadline or bool(self.stop and self.stop.is_set())
 
-    def _limits(self, places: Positions | slice) -> float | Distances:
+    def _limits(self, places: Positions) -> float | Distances:
         """The distance up to which each candidate would be a hit. Ties go to the earlier graph."""
         if len(self.hits) < self.k:
             return self.within
         last = self.hits[-1]
-        tied, nearer = (
-            self.upper[last] * (1 + TOLERANCE),
-            self.upper[last] * (1 - TOLERANCE) - 1e-300,
-        )
-        return np.asarray(np.where(self.positions[places] <= self.positions[last], tied, nearer))
+        tied = self.upper[last] * (1 + TOLERANCE)
+        nearer = np.nextafter(self.upper[last] * (1 - TOLERANCE), -1)
+        may_tie = (places <= last) & (self.seeks_ties | (self.upper[places] <= tied))
+        return np.asarray(np.where(may_tie, tied, nearer))
 
-    def _is_open(self, places: Positions | slice) -> NDArray[np.bool_]:
+    def _is_open(self, places: Positions) -> NDArray[np.bool_]:
         lower = self.lower[places]
         return (lower < self.upper[places]) & (lower <= self._limits(places))
 
-    def _pass(self, places: Positions) -> None:
-        """Try these in order, in growing runs, so that each run gains from the hits before it."""
-        start, size = 0, self.k if not len(self.hits) else len(places) // 8 + FEW
-        while start < len(places) and not (start and self._must_end()):
-            run = places[start : start + size]
-            self._refine(run[self._is_open(run)] if len(self.hits) else run)
-            start, size = start + size, 2 * size
-
-    def _refine(self, places: Positions) -> None:
-        """Give the solver a turn on each of these."""
-        distance, lower_bound = self._solve(places)
+    def _refine(self, places: Positions, allowance: float) -> None:
+        """Give the solver so many seconds on each of these."""
+        distance, lower_bound = self._solve(places, allowance)
         self.lower[places] = np.maximum(self.lower[places], lower_bound)
         self.upper[places] = upper = np.minimum(self.upper[places], distance)
         rivals = places[(upper <= self.within) & (upper < math.inf)]
         rivals = np.union1d(self.hits, rivals) if len(self.hits) else rivals
         self.hits = rivals[np.lexsort((rivals, self.upper[rivals]))[: self.k]]
 
-    def _solve(self, places: Positions) -> tuple[Distances, Distances]:
+    def _solve(self, places: Positions, allowance: float) -> tuple[Distances, Distances]:
         positions, limits = self.positions[places], np.empty(len(places))
         limits[:] = self._limits(places)
         copies: Positions | slice = slice(None)
@@ -184,7 +191,7 @@ class _Search:
                     left[block],
                     positions[block],
                     limits[block],
-                    self.allowance,
+                    allowance,
                     deadline,
                     stop,
                 )

@@ -47,7 +47,6 @@ class Terms(NamedTuple):
     step: float
     edge_step: float
     least_cost: float
-    needs_voids: bool
     directed: bool
     edge_labels: int
 
@@ -121,7 +120,7 @@ def _set_rules(rules: Rules, terms: Terms, table: NDArray[np.float64]) -> None:
     rules.any_edge, rules.same_edge = terms.any_edge, terms.same_edge
     rules.step, rules.edge_step, rules.least_cost = terms.step, terms.edge_step, terms.least_cost
     rules.table, rules.table_width = buffer_of(table), table.shape[1]
-    rules.needs_voids, rules.directed = terms.needs_voids, terms.directed
+    rules.directed = terms.directed
     rules.label_buckets = min(terms.edge_labels, LABEL_BUCKETS) if terms.edge_labels > 1 else 0
     rules.features = (1 + rules.label_buckets) * (2 if terms.directed else 1)
 

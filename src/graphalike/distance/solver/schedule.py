@@ -27,7 +27,7 @@ from graphalike.distance.solver.relaxation import (
     iteration_effort,
     start_relaxation,
 )
-from graphalike.distance.solver.state import NONE, Work
+from graphalike.distance.solver.state import FORBIDDEN, NONE, Rules, Source, Work
 from graphalike.distance.solver.tree import allot_tree, plant, restart, visit
 from graphalike.jit import step
 from graphalike.native.buffers import padded
@@ -55,7 +55,7 @@ def begin(work: Work, limit: float) -> None:
     rules, first, second = work.rules, work.first, work.second
     work.swapped = (first.nodes, first.edges) > (second.nodes, second.edges)
     small, large = (second, first) if work.swapped else (first, second)
-    columns = large.nodes + small.nodes * rules.needs_voids
+    columns = large.nodes + _count_voids(rules, small, large)
     work.width = padded(columns, DOUBLES)
     allot_side(work.arena, rules, work.rows, small.nodes, small.edges)
     allot_side(work.arena, rules, work.columns, columns, large.edges)
@@ -88,6 +88,25 @@ def begin(work: Work, limit: float) -> None:
     work.want = work.floor
     work.stride = FIRST_STRIDE * rules.least_cost if limit == np.inf else work.ceiling
     _plan_effort(work, limit)
+
+
+@step
+def _count_voids(rules: Rules, rows: Source, columns: Source) -> int:
+    """How many rows might be better deleted than kept as any column that is left."""
+    if rules.other_node >= 0:
+        return 0
+    if rules.other_node > FORBIDDEN or rules.table_width:
+        return rows.nodes
+    # Labels may not change, so only the rows that outnumber the columns of their label.
+    voids = 0
+    for u in range(rows.nodes):
+        label, free = rows.node_label[u], 0
+        for v in range(columns.nodes):
+            free += columns.node_label[v] == label
+        for earlier in range(u):
+            free -= rows.node_label[earlier] == label
+        voids += free <= 0
+    return voids
 
 
 @step
@@ -166,7 +185,7 @@ def _switch_bound(work: Work) -> None:
             return
         start_relaxation(work)
     work.relaxed = not work.relaxed
-    turn = 1 + 1000 / _crowding(work) if work.relaxed else min(4.0, _crowding(work) / 16)
+    turn = 1 + 600 / _crowding(work) ** 2 if work.relaxed else min(4.0, _crowding(work) / 16)
     work.next_switch = work.effort + int(work.effort * turn) + 1
     work.want = max(work.floor, work.best + work.step)
     restart(work)

@@ -13,16 +13,17 @@ from graphalike.native.structs import (
 )
 
 NONE = -1
+# The gain of a substitution that is never worth making.
+FORBIDDEN = -(2.0**70)
 
 
 class Rules(Struct):
     """What kept things gain."""
 
     same_node: float
-    other_node: float
+    other_node: float  # under a table, its least entry
     table: Doubles  # if table_width > 0, it replaces those two: (first's label, second's label)
     table_width: int
-    needs_voids: bool  # whether keeping a node can cost more than deleting it and inserting another
     any_edge: float
     same_edge: float  # on top of any_edge
     directed: bool
