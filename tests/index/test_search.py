@@ -115,5 +115,5 @@ def test_a_query_of_another_kind_is_refused():
     nx.set_node_attributes(letters, "C", "kind")
     index = ga.Index([numbers], node_label="kind")
     for query in ("CC", letters):
-        with pytest.raises(ga.GraphalikeError, match="molecules have only|labels such as"):
+        with pytest.raises(ga.GraphalikeError, match=r"molecules have only|labels such as"):
             index.search(query)
