@@ -6,6 +6,7 @@ import threading
 import time
 from collections.abc import Callable
 from concurrent.futures import Future
+from multiprocessing import resource_tracker
 from typing import Any
 
 from loky import ProcessPoolExecutor
@@ -16,6 +17,9 @@ class ProcessPool(ProcessPoolExecutor):  # type: ignore[misc]
 
     def __init__(self, processes: int) -> None:
         super().__init__(processes, initializer=_serve, initargs=(os.getpid(),))
+        if os.name == "posix":
+            # Left to start with the first worker, it would lift the mask that `submit` sets.
+            resource_tracker.ensure_running()
 
     def submit(self, function: Callable[..., Any], /, *arguments: Any) -> Future[Any]:
         # Workers start here. They inherit the mask, so Ctrl-C cannot catch one while it loads.
