@@ -28,6 +28,11 @@ if TYPE_CHECKING:
     from graphalike.index.hits import Hit as Hit
     from graphalike.index.hits import Hits as Hits
     from graphalike.index.index import Index as Index
+    from graphalike.learn.architecture import Architecture as Architecture
+    from graphalike.learn.model import Model as Model
+    from graphalike.learn.model import OutOfRangeWarning as OutOfRangeWarning
+    from graphalike.learn.model import load_model as load_model
+    from graphalike.learn.training import train as train
 
 # Each name loads on first use, so that `import graphalike` and `--help` stay instant.
 _HOMES = {
@@ -55,6 +60,11 @@ _HOMES = {
     "mcs": "distance.compare",
     "pairwise": "distance.pairwise",
     "read": "formats.reading",
+    "Architecture": "learn.architecture",
+    "Model": "learn.model",
+    "OutOfRangeWarning": "learn.model",
+    "load_model": "learn.model",
+    "train": "learn.training",
 }
 __all__ = list(_HOMES)
 

@@ -14,6 +14,7 @@ from graphalike.cli.fingerprint import fingerprint
 from graphalike.cli.matrix import matrix
 from graphalike.cli.output import note
 from graphalike.cli.search import search
+from graphalike.cli.train import train
 from graphalike.errors import GraphalikeError
 
 BAD_INPUT, INTERRUPTED, CLOSED_PIPE = 2, 130, 141
@@ -47,6 +48,7 @@ app.command()(compare)
 app.command()(matrix)
 app.add_typer(index.app)
 app.command()(fingerprint)
+app.command()(train)
 app.command()(evaluate)
 
 
