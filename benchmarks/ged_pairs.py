@@ -1,6 +1,7 @@
 """The speed of edit distances between pairs. One core, and no de-duplication, unless said."""
 
 import operator
+from functools import partial
 from pathlib import Path
 
 import networkx as nx
@@ -8,9 +9,21 @@ import numpy as np
 import peers
 from rdkit import Chem
 from rdkit.Chem import rdRascalMCES
-from workloads import answers, duration, load, part, race, report, run_sections, sample, timed
+from workloads import (
+    answers,
+    duration,
+    fastest,
+    load,
+    part,
+    race,
+    report,
+    run_sections,
+    sample,
+    timed,
+)
 
 import graphalike as ga
+from graphalike.distance.pairs import solve_pairs
 from graphalike.graphs.perturb import perturb
 
 Programs = dict[str, Path]
@@ -34,16 +47,23 @@ def small(programs: Programs) -> None:
             sample(part(load(name), "test"), 100, 0),
             sample(part(load(name), "train"), 300, 0),
         )
-        table, seconds = timed(ga.pairwise, test, train, **PLAIN)
+        table, seconds = fastest(partial(timed, ga.pairwise, test, train, **PLAIN))
         rows, columns = np.indices(table.shape).reshape(2, -1)
         others = {}
         for peer, program in programs.items():
-            distances, took = peers.pairs(program, test[rows], train[columns])
+            distances, took = fastest(partial(peers.pairs, program, test[rows], train[columns]))
             assert distances == table.distance.ravel().tolist()
             others[peer] = took / len(rows)
         few = [(test[i].to_networkx(), train[i].to_networkx()) for i in range(8)]
         took = [timed(nx.graph_edit_distance, *pair, node_match=operator.eq)[1] for pair in few]
         race(f"{name}, mean a pair", seconds / len(rows), {**others, "NetworkX": np.mean(took)})
+
+
+def classic(_: Programs) -> None:
+    test, train = (part(load("AIDS700nef"), name) for name in ("test", "train"))
+    for method in ("hungarian", "vj", "beam", "hed"):
+        table, seconds = fastest(partial(timed, ga.pairwise, test, train, method=method, **PLAIN))
+        report(f"AIDS700nef by {method}, mean a pair", duration(seconds / table.distance.size))
 
 
 def ego_networks(_: Programs) -> None:
@@ -116,15 +136,16 @@ def other_data(programs: Programs) -> None:
         ("MUV", 30, dear, ", substitutions at 3"),
     ):
         first, second = (sample(load(name), 100, seed, most * 2 // 3, most) for seed in (7, 8))
-        matches, seconds = each_pair(first, second, costs=costs, timeout=1)
+        each = np.arange(100)
+        table, seconds = timed(solve_pairs, first.data, second.data, each, each, costs, workers=1)
         others = {}
         if "BBB" in programs and most < 30:
             distances, took = peers.pairs(programs["BBB"], first, second)
-            assert distances == [match.distance for match in matches]
+            assert distances == table.distance.tolist()
             others["BBB"] = took / 100
         race(
-            f"{name}, {most * 2 // 3}-{most} nodes{title}, mean ({proven(matches)})",
-            seconds.mean(),
+            f"{name}, {most * 2 // 3}-{most} nodes{title}, mean ({table.exact.mean():.0%} proven in 1 s)",
+            seconds / 100,
             others,
         )
 
@@ -172,6 +193,7 @@ if __name__ == "__main__":
     run_sections(
         __doc__,
         small,
+        classic,
         ego_networks,
         molecules,
         larger_molecules,

@@ -1,10 +1,11 @@
 """The speed and recall of searches by edit distance, on one core."""
 
+from functools import partial
 from pathlib import Path
 
 import numpy as np
 import peers
-from workloads import duration, known_hits, load, race, report, run_sections, sample, timed
+from workloads import duration, fastest, known_hits, load, race, report, run_sections, sample, timed
 
 import graphalike as ga
 
@@ -17,11 +18,13 @@ def _race_within(name: str, queries: ga.GraphSet, radii: range | tuple, programs
     for within in radii:
         # AStar-BMao takes seconds for each of the widest searches.
         chosen = queries[:: 5 if within >= 7 else 1]
-        found, seconds = timed(index.search_many, chosen, within=within, workers=1)
+        found, seconds = fastest(
+            partial(timed, index.search_many, chosen, within=within, workers=1)
+        )
         others = {}
         for peer, program in programs.items():
             if within % 2 or peer == "BBB":
-                hits, took = peers.search(program, file, chosen, within)
+                hits, took = fastest(partial(peers.search, program, file, chosen, within))
                 assert hits == sum(map(len, found))
                 others[peer] = took / len(chosen)
         race(f"{name} within {within}, {len(chosen)} queries, mean", seconds / len(chosen), others)

@@ -67,6 +67,14 @@ def timed(call: Callable[..., Any], *arguments: Any, **options: Any) -> tuple[An
     return call(*arguments, **options), time.perf_counter() - start
 
 
+def fastest(call: Callable[[], tuple[Any, float]]) -> tuple[Any, float]:
+    """The best of up to five runs, for ours and the peers alike. Long runs are steady enough."""
+    runs = [call()]
+    while len(runs) < 5 and sum(seconds for _, seconds in runs) < 3:
+        runs.append(call())
+    return min(runs, key=lambda run: run[1])
+
+
 def duration(seconds: float) -> str:
     for unit, size in (("s", 1), ("ms", 1e-3)):
         if seconds >= size:

@@ -119,6 +119,16 @@ def test_a_renumbered_copy_with_two_edits_is_found_at_any_size(nodes):
     assert (match.distance, match.exact) == (2, True)
 
 
+@pytest.mark.parametrize("costs", ODD_COSTS)
+def test_a_large_copy_is_at_distance_zero_under_any_costs(costs):
+    rng = random.Random(0)
+    graph = random_graph(rng, 150, 40_000)
+    near = ga.pairwise(
+        [graph], [renumbered(graph, rng)], within=0, costs=costs, timeout=None, **LABELS
+    )
+    assert list(near) == [(0, 0, 0)]
+
+
 @pytest.mark.parametrize(("nodes", "edges"), [(120, 400), (400, 30_000)])
 def test_a_pair_too_hard_to_finish_returns_a_path_and_a_bound(nodes, edges):
     first, second = (random_graph(random.Random(seed), nodes, edges) for seed in (1, 2))

@@ -34,11 +34,13 @@ def ged(
     node_label: LabelArgument = DEFAULT,
     edge_label: LabelArgument = DEFAULT,
     costs: Costs | None = None,
+    method: str = "exact",
     timeout: float | None = 10.0,
 ) -> Match:
     """The cheapest edits that turn `first` into `second`.
 
     After `timeout` seconds it returns the best edit path found, with a true lower bound.
+    `method` may name a classic approximation instead: "beam", "hungarian", "vj" or "hed".
 
     >>> match = ged("CCO", "CCN")
     >>> match.distance, match.exact
@@ -46,10 +48,10 @@ def ged(
     """
     seconds = as_limit("timeout", timeout)
     ours, theirs = map(Graph, as_comparable(first, second, Labelling.of(node_label, edge_label)))
-    check_size(ours.data)
-    check_size(theirs.data)
-    solver = PairSolver(ours.data, theirs.data, costs)
-    image = np.empty(ours.num_nodes, dtype=np.int32)
+    solver = PairSolver(ours.data, theirs.data, costs, method)
+    check_size(ours.data, method)
+    check_size(theirs.data, method)
+    image = np.full(ours.num_nodes, NONE, dtype=np.int32)
     distance, lower_bound = solver.solve(_ONLY, _ONLY, timeout=seconds, mapping=image)
     return Match(ours, theirs, solver.costs, image.tolist(), distance.item(), lower_bound.item())
 

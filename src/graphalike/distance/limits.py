@@ -9,17 +9,22 @@ from graphalike.graphs.data import GraphData
 
 MAX_NODES = 2_048
 MAX_EDGES = 5_000_000
+# The classic methods cannot pause, so a pair must take well under a second.
+MAX_CLASSIC_NODES, MAX_CLASSIC_EDGES = 500, 10_000
 # Distances this close, relatively, count as equal: 0.1 + 0.2 is within 0.3.
 TOLERANCE = 1e-9
 
 
-def check_size(data: GraphData) -> None:
-    sizes = (("nodes", data.node_offsets, MAX_NODES), ("edges", data.edge_offsets, MAX_EDGES))
-    for part, offsets, most in sizes:
+def check_size(data: GraphData, method: str = "exact") -> None:
+    is_exact = method == "exact"
+    for part, offsets, most in (
+        ("nodes", data.node_offsets, MAX_NODES if is_exact else MAX_CLASSIC_NODES),
+        ("edges", data.edge_offsets, MAX_EDGES if is_exact else MAX_CLASSIC_EDGES),
+    ):
         if offsets[-1] > most and (counts := offsets[1:] - offsets[:-1]).max() > most:
             raise GraphalikeError(
-                f"{quoted(data.names[int(counts.argmax())])} has {counts.max():,} {part}, but edit "
-                f'distance takes at most {most:,}. Compare such graphs by "dress".'
+                f"{quoted(data.names[int(counts.argmax())])} has {counts.max():,} {part}, but the "
+                f'{method} edit distance takes at most {most:,}. Compare such graphs by "dress".'
             )
 
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Hashable
 from dataclasses import dataclass
 from functools import cached_property
@@ -9,6 +10,7 @@ from functools import cached_property
 from graphalike.distance.costs import Costs
 from graphalike.distance.edits import NONE, Edit, list_edits, pair_edges
 from graphalike.distance.table import similarity_of
+from graphalike.errors import GraphalikeError
 from graphalike.graphs.graphset import Graph
 
 
@@ -54,6 +56,8 @@ class Match(Alignment):
     @cached_property
     def edits(self) -> list[Edit]:
         """Applied in this order to the first graph, they give the second."""
+        if math.isnan(self.distance):
+            raise GraphalikeError("This method gives only a lower bound, and no edits.")
         first, second = self.first.data, self.second.data
         return list_edits(first, second, self.image, self.edge_image, self.costs)
 

@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import math
 import time
+from collections.abc import Callable
+from functools import partial
 from threading import Event
 
 import numpy as np
@@ -12,7 +14,8 @@ from numpy.typing import NDArray
 from graphalike.blocks import count_workers, share_out
 from graphalike.distance.costs import UNIT_COSTS, Costs
 from graphalike.distance.limits import as_limit, check_size
-from graphalike.distance.solver.batch import Graphs, Job, Terms, solve_batch
+from graphalike.distance.solver.batch import solve_batch
+from graphalike.distance.solver.setup import Graphs, Job, Terms
 from graphalike.distance.table import Table
 from graphalike.distance.terms import make_terms
 from graphalike.errors import GraphalikeError
@@ -49,13 +52,16 @@ class PairSolver:
     The graphs must be within the size limit: see `check_size`.
     """
 
-    def __init__(self, first: GraphData, second: GraphData, costs: Costs | None) -> None:
+    def __init__(
+        self, first: GraphData, second: GraphData, costs: Costs | None, method: str = "exact"
+    ) -> None:
         if not isinstance(costs, Costs | None):
             raise GraphalikeError(f"costs must be a `Costs`, not {costs!r}.")
         if first is not second:
             check_comparable(first, second)
             first = first.recoded(second)
         self.first, self.second, self.costs = first, second, costs or UNIT_COSTS
+        self.method, self._kernel = method, _kernel_for(method)
         self._graphs = kernel_view(first), kernel_view(second)
 
     def solve(
@@ -88,7 +94,7 @@ class PairSolver:
         arena = _take_arena()
         position, resume = 0, False
         while position < count and not (stop and stop.is_set()):
-            position, resume, needed = solve_batch(
+            position, resume, needed = self._kernel(
                 arena, *graphs, terms, table, job, position, resume, SLICE_SECONDS
             )
             if needed:
@@ -126,6 +132,16 @@ class PairSolver:
             kernel_view(second)._replace(node_labels=frozen(theirs.codes)),
         )
         return graphs, left, right, table.reshape(len(ours.vocabulary), len(theirs.vocabulary))
+
+
+def _kernel_for(method: str) -> Callable[..., tuple[int, bool, int]]:
+    if method == "exact":
+        return solve_batch
+    from graphalike.distance.classic.batch import METHODS, approximate_batch
+
+    if method not in METHODS:
+        raise GraphalikeError(f"method is exact, {', '.join(METHODS)}, not {method!r}.")
+    return partial(approximate_batch, METHODS.index(method))
 
 
 def _compact(labels: Coded) -> Coded:

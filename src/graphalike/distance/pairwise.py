@@ -36,6 +36,7 @@ def pairwise(  # type: ignore[misc]
     node_label: LabelArgument = DEFAULT,
     edge_label: LabelArgument = DEFAULT,
     costs: Costs | None = None,
+    method: str = "exact",
     timeout: float | None = 1.0,
     workers: int | None = None,
     deduplicate: bool = True,
@@ -43,7 +44,7 @@ def pairwise(  # type: ignore[misc]
     """The distance from each graph of `first` to each of `second`, or of `first` itself.
 
     With `within`, only the pairs up to that distance are listed, and no full table is built.
-    `timeout` is in seconds for each pair.
+    `timeout` is in seconds for each pair. `method` is as in `ged`.
 
     >>> pairwise(["CCO", "CCN", "CC"]).distance[0].tolist()
     [0.0, 1.0, 2.0]
@@ -56,9 +57,16 @@ def pairwise(  # type: ignore[misc]
         ours = theirs = as_data(first, labelling)
     else:
         ours, theirs = as_comparable(first, second, labelling)
-    check_size(ours)
-    check_size(theirs)
-    solver = PairSolver(ours, theirs, costs)
+    solver = PairSolver(ours, theirs, costs, method)
+    check_size(ours, method)
+    check_size(theirs, method)
+    if method != "exact":
+        if within is not None:
+            raise GraphalikeError(
+                "Only the exact method can tell which pairs are within a distance."
+            )
+        # Their answers depend on the order of nodes and of graphs, so every pair is run.
+        return _all_pairs(solver, False, seconds, threads, False)
     if within is None:
         return _all_pairs(solver, second is None, seconds, threads, deduplicate)
     limit = as_limit("within", within) * (1 + TOLERANCE)

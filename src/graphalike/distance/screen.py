@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from graphalike.distance.pairs import PairSolver, Positions, kernel_view
-from graphalike.distance.solver.batch import Graphs
+from graphalike.distance.solver.setup import Graphs
 from graphalike.graphs.data import GraphData
 from graphalike.jit import frozen, kernel, step
 from graphalike.native.lanes import SINGLES, lowest, maximum, singles, store

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from graphalike.distance.costs import Costs
 from graphalike.distance.limits import MAX_EDGES
-from graphalike.distance.solver.batch import Terms
+from graphalike.distance.solver.setup import Terms
 from graphalike.distance.solver.state import FORBIDDEN
 from graphalike.errors import GraphalikeError
 
@@ -16,9 +16,9 @@ NO_TABLE = np.zeros((0, 0))
 
 # Costs that people type (0.1, 0.375, 1/3) are whole multiples of these fractions.
 DENOMINATORS = (2_520_000, 1000)
-# Sums of a thousand costs of this size are still exact in float64.
-LARGEST = 2.0**42
-PRECISION = 1e-7
+# Sums of 30,000 costs of this size are still exact in float64, whatever their digits.
+LARGEST = 2.0**38
+PRECISION = 1e-6
 
 Table = NDArray[np.float64]
 

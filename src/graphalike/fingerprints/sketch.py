@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from graphalike.distance.pairs import Positions, kernel_view
 from graphalike.distance.screen import tally
-from graphalike.distance.solver.batch import Graphs
+from graphalike.distance.solver.setup import Graphs
 from graphalike.graphs.data import GraphData
 from graphalike.jit import frozen, kernel, step
 from graphalike.native.buffers import scramble

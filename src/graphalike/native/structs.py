@@ -79,6 +79,7 @@ class Struct:
 class Arena(Struct):
     """The addresses from `top` to `end` are free."""
 
+    start: int
     top: int
     end: int
 

@@ -15,6 +15,7 @@ smaller graph (the rows) to a node of the larger (the columns), for the largest 
     regrowth       the heuristic that finds good mappings early
     likeness       its view of nodes' wider surroundings
     tree           branch and bound
+    setup          how a pair gets in, and its answer out
     schedule       which of these runs next
     batch          the kernel that Python calls
 """

@@ -51,7 +51,7 @@ def _bundle_gain(work: Work, row_kind: int, column_kind: int) -> float:
 def fill_node_gains(work: Work) -> None:
     """Price each row against each column, loops included. Voids gain nothing."""
     rules, rows, columns = work.rules, work.rows, work.columns
-    real = max(work.first.nodes, work.second.nodes)
+    real = work.real_columns
     for u in range(rows.nodes):
         gain, label = work.node_gain[u], rows.label[u]
         for v in range(0, work.width, DOUBLES):

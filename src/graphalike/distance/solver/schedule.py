@@ -7,14 +7,7 @@ less. Easy pairs finish before they pay for the heuristic or the strong bound.
 
 import numpy as np
 
-from graphalike.distance.solver.assignment import EFFORT_BETWEEN_POLLS, allot_assignment, must_pause
-from graphalike.distance.solver.loading import allot_side, load_side
-from graphalike.distance.solver.placement import (
-    allot_placement,
-    clear_placement,
-    fill_node_gains,
-    reachable,
-)
+from graphalike.distance.solver.assignment import EFFORT_BETWEEN_POLLS, must_pause
 from graphalike.distance.solver.regrowth import (
     IDLE,
     allot_regrowth,
@@ -27,12 +20,10 @@ from graphalike.distance.solver.relaxation import (
     iteration_effort,
     start_relaxation,
 )
-from graphalike.distance.solver.state import FORBIDDEN, NONE, Rules, Source, Work
-from graphalike.distance.solver.tree import allot_tree, plant, restart, visit
+from graphalike.distance.solver.setup import out_of_memory
+from graphalike.distance.solver.state import Work
+from graphalike.distance.solver.tree import restart, visit
 from graphalike.jit import step
-from graphalike.native.buffers import padded
-from graphalike.native.lanes import DOUBLES
-from graphalike.native.structs import allot
 
 NEVER = 1 << 62
 # In typical costs: how far below the ceiling round one aims, and when a proof is out of sight.
@@ -45,68 +36,18 @@ LARGEST_ITERATION = 300_000
 
 
 @step
-def out_of_memory(work: Work) -> bool:
-    return work.arena.top > work.arena.end
-
-
-@step
 def begin(work: Work, limit: float) -> None:
-    """Load `work.first` and `work.second`. Costs above `limit` need not be found."""
-    rules, first, second = work.rules, work.first, work.second
-    work.swapped = (first.nodes, first.edges) > (second.nodes, second.edges)
-    small, large = (second, first) if work.swapped else (first, second)
-    columns = large.nodes + _count_voids(rules, small, large)
-    work.width = padded(columns, DOUBLES)
-    allot_side(work.arena, rules, work.rows, small.nodes, small.edges)
-    allot_side(work.arena, rules, work.columns, columns, large.edges)
-    work.node_gain = allot(work.arena, np.float64, (small.nodes, work.width))
-    work.best_image = allot(work.arena, np.int32, small.nodes)
-    allot_placement(work, work.placement)
-    allot_assignment(work)
-    allot_tree(work)
-    if out_of_memory(work):
-        return
-
-    load_side(rules, work.rows, small)
-    load_side(rules, work.columns, large)
-    fill_node_gains(work)
-    clear_placement(work, work.placement)
-    plant(work)
-    for u in range(small.nodes):
-        work.best_image[u] = NONE
-
-    work.full_cost = first.nodes * rules.node_delete + first.edges * rules.edge_delete
-    work.full_cost += second.nodes * rules.node_insert + second.edges * rules.edge_insert
-    work.best = 0.0
-    work.ceiling = small.nodes * rules.same_node
-    work.ceiling += min(first.edges, second.edges) * (rules.any_edge + rules.same_edge)
+    """Begin on a pair that has just been set up. Costs above `limit` need not be found."""
+    rules = work.rules
     # Without node labels all mappings keep the same, edges aside: hence the parity of distances.
     only_edges_differ = rules.same_node == rules.other_node and not rules.table_width
-    work.origin = small.nodes * rules.same_node if only_edges_differ else 0.0
-    work.step = max(rules.edge_step if only_edges_differ else rules.step, work.ceiling * 2.0**-46)
-    work.floor = reachable(work, max(work.full_cost - limit, 1.0) - 0.5) + work.step
+    work.origin = work.rows.nodes * rules.same_node if only_edges_differ else 0.0
+    work.step = max(rules.edge_step if only_edges_differ else rules.step, work.rounding)
+    least = max(work.full_cost - limit - 2 * work.rounding, 0.5)
+    work.floor = work.origin + np.ceil((least - work.origin) / work.step) * work.step
     work.want = work.floor
     work.stride = FIRST_STRIDE * rules.least_cost if limit == np.inf else work.ceiling
     _plan_effort(work, limit)
-
-
-@step
-def _count_voids(rules: Rules, rows: Source, columns: Source) -> int:
-    """How many rows might be better deleted than kept as any column that is left."""
-    if rules.other_node >= 0:
-        return 0
-    if rules.other_node > FORBIDDEN or rules.table_width:
-        return rows.nodes
-    # Labels may not change, so only the rows that outnumber the columns of their label.
-    voids = 0
-    for u in range(rows.nodes):
-        label, free = rows.node_label[u], 0
-        for v in range(columns.nodes):
-            free += columns.node_label[v] == label
-        for earlier in range(u):
-            free -= rows.node_label[earlier] == label
-        voids += free <= 0
-    return voids
 
 
 @step

@@ -199,6 +199,7 @@ class Work(Struct):
     rows: Side
     columns: Side
     swapped: bool  # whether the rows are the second graph
+    real_columns: int  # without the voids
     width: int  # columns, padded
     node_gain: DoubleGrid
 
@@ -217,8 +218,7 @@ class Work(Struct):
     # Every gain is `origin` plus a multiple of `step`.
     origin: float
     step: float
-
-    busy: bool  # whether a pair is paused
+    rounding: float  # how far a sum of gains may be off: 0, but for very large graphs
     relaxed: bool  # whether the tree uses the strong bound
     effort: int  # roughly nanoseconds, but counted: the clock costs too much to read
     stride: float
