@@ -144,7 +144,8 @@ def other_data(programs: Programs) -> None:
             assert distances == table.distance.tolist()
             others["BBB"] = took / 100
         race(
-            f"{name}, {most * 2 // 3}-{most} nodes{title}, mean ({table.exact.mean():.0%} proven in 1 s)",
+            f"{name}, {most * 2 // 3}-{most} nodes{title}, "
+            f"mean ({table.exact.mean():.0%} proven in 1 s)",
             seconds / 100,
             others,
         )
