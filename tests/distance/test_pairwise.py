@@ -69,3 +69,16 @@ def test_an_error_in_a_cost_function_reaches_the_caller():
 
     with pytest.raises(ZeroDivisionError):
         ga.pairwise(["C", "N", "O"] * 50, costs=ga.Costs(node_substitute=broken), workers=2)
+
+
+@pytest.mark.parametrize("directed", [False, True])
+def test_thousands_of_hard_pairs_give_one_distance_from_either_side(directed):
+    # Rare paths through the tree show only in numbers; renumbering sends each pair down others.
+    rng = random.Random(3)
+    graphs = [
+        random_graph(rng, rng.randint(11, 14), 15, directed, "aaab", "x", simple=True)
+        for _ in range(70)
+    ]
+    forth = ga.pairwise(graphs, timeout=None, **LABELS)
+    back = ga.pairwise([renumbered(graph, rng) for graph in graphs], graphs, timeout=None, **LABELS)
+    np.testing.assert_array_equal(forth.distance, back.distance)

@@ -218,7 +218,9 @@ def _backtrack(work: Work) -> bool:
         _forbid(work, u, failed)
         choices, last = all_doubles(0.0), all_doubles(0.0)
         for v in range(0, work.width, DOUBLES):
-            allowed = doubles(tree.struck[u], v) > tree.level
+            # Forced rows may have taken columns since this row was last struck.
+            free = doubles(tree.prices[tree.level], v) < np.inf
+            allowed = where(free, doubles(tree.struck[u], v), -1.0) > tree.level
             choices += where(allowed, 1.0, 0.0)
             last = where(allowed, counting_from(v), last)
         # A row that is down to no choice, or one, needs no bound to say so.
