@@ -88,8 +88,7 @@ class Fitting:
         shown = 0.0
         for count, step in enumerate(self._steps(np.random.default_rng([seed, course.pairs]))):
             if not self.stepper.on_cuda or count % QUEUED_STEPS == 0:
-                if self.stepper.on_cuda:
-                    torch.cuda.current_stream().synchronize()
+                self.stepper.wait()
                 course.seconds = time.monotonic() - started
                 share = course.share(self.budget)
                 advance(min(share, 1) - shown)

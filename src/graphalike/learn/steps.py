@@ -106,6 +106,13 @@ class Stepper:
         else:
             self._step(step)
 
+    def wait(self) -> None:
+        """Sleep until the device has taken the steps given to it."""
+        if self.on_cuda:
+            done = torch.cuda.Event(blocking=True)  # type: ignore[no-untyped-call]
+            done.record()
+            done.synchronize()
+
     def _step(self, step: Step) -> None:
         batch = Batch(self.store, step.graphs, step.shape.nodes, step.shape.arcs)
         self.lesson.loss(self.network, batch, step.targets).backward()  # type: ignore[no-untyped-call]
