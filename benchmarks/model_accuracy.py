@@ -1,8 +1,8 @@
 """Train models and measure them on the test graphs of the public sets.
 
-    python benchmarks/model_accuracy.py AIDS700nef:aligned:0 OpenSSL-50:gfm:0 --pairs 4000000
+    python benchmarks/model_accuracy.py AIDS700nef:aligned:0:1e6 OpenSSL-50:gfm:0:5e4
 
-Each run is SET:MODEL:SEED, and prints one line of JSON. With --jobs, several share one GPU.
+Each run is SET:MODEL:SEED:PAIRS, and prints one line of JSON. With --jobs, several share one GPU.
 """
 
 import argparse
@@ -36,7 +36,7 @@ MODELS = {
     "no-graph-level": ga.Architecture("gfm", graph_level=False),
     "no-node-level": ga.Architecture("gfm", node_level=False),
 }
-TEST_PAIRS = 40_000
+TEST_PAIRS = 10_000
 LABEL_SECONDS = 0.2
 LOADING = threading.Lock()
 
@@ -138,16 +138,16 @@ def loaded(load: Callable[[str], Any], name: str) -> Any:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("runs", nargs="+", metavar="SET:MODEL:SEED")
-    parser.add_argument("--pairs", type=int, required=True, help="pairs that each training sees")
+    parser.add_argument("runs", nargs="+", metavar="SET:MODEL:SEED:PAIRS")
     parser.add_argument("--jobs", type=int, default=1, help="trainings at a time")
     parser.add_argument("--models", type=Path, help="a folder to keep the models in")
     arguments = parser.parse_args()
     warnings.simplefilter("ignore", ga.OutOfRangeWarning)
 
     def report(spec: str) -> None:
-        result = run(spec, arguments.models, minutes=None, max_pairs=arguments.pairs)
-        print(json.dumps(result), flush=True)
+        name, _, pairs = spec.rpartition(":")
+        result = run(name, arguments.models, minutes=None, max_pairs=int(float(pairs)))
+        print(json.dumps(result | {"run": spec}), flush=True)
 
     with ThreadPoolExecutor(arguments.jobs) as pool:
         list(pool.map(report, arguments.runs))
