@@ -29,6 +29,7 @@ import graphalike as ga
 COMMAND = [sys.executable, "-c", "from graphalike.cli.main import main; main()"]
 ASPIRIN = "CC(=O)Oc1ccccc1C(=O)O"
 DRUG_SIZED = 15
+QUIET: dict[str, Any] = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
 
 
 def parse(lines: list[str]) -> int:
@@ -49,12 +50,12 @@ def resident_bytes(pid: int | str) -> int:
 def run(*arguments: Any) -> tuple[float, float]:
     """The seconds and peak gigabytes of a command."""
     start, peak = time.perf_counter(), 0
-    command = subprocess.Popen([*COMMAND, *map(str, arguments)], stdout=subprocess.DEVNULL)
+    command = subprocess.Popen([*COMMAND, *map(str, arguments)], **QUIET)
     while command.poll() is None:
         peak = max(peak, resident_bytes(command.pid))
         time.sleep(0.02)
     if command.returncode:
-        sys.exit(command.returncode)
+        sys.exit(f"Failed: graphalike {' '.join(map(str, arguments))}")
     return time.perf_counter() - start, peak / 1e9
 
 
@@ -140,15 +141,28 @@ def dress(options: argparse.Namespace) -> None:
     )
 
 
+def change(options: argparse.Namespace) -> None:
+    index, start = ga.Index.open(options.index), time.perf_counter()
+    for _ in range(10):
+        index.add({f"added{i}": ASPIRIN for i in range(100)})
+    added = time.perf_counter()
+    index.remove(f"added{i}" for i in range(100))
+    print(
+        f"Adding 100: {(added - start) / 10:.3f} s; removing: {time.perf_counter() - added:.1f} s"
+    )
+
+
 def main() -> None:
-    parts = {part.__name__: part for part in (build, within, nearest, process, dress)}
+    parts = {part.__name__: part for part in (build, within, nearest, process, change, dress)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("smiles", type=Path)
     parser.add_argument("index", type=Path)
     parser.add_argument("--count", type=int, help="use only the first molecules")
     parser.add_argument("--only", nargs="+", choices=parts, default=parts)
     options = parser.parse_args()
+    cores = sorted(os.sched_getaffinity(0))
     for name in options.only:
+        os.sched_setaffinity(0, cores[-2:] if name == "build" else cores[-1:])
         parts[name](options)
 
 

@@ -29,5 +29,7 @@ def test_the_table_says_how_it_was_measured(cli, chains):
     assert "by similarity, and ties are broken at random" in outcome.err
 
 
-def test_a_set_without_test_graphs_is_refused(cli, chains):
+def test_the_test_graphs_may_come_apart_but_must_come(cli, chains):
+    apart = cli("evaluate", "set/train.smi", "--queries", "set/test.smi", "--no-cache")
+    assert (apart.status, apart.err) == (0, cli(*chains).err)
     assert "both train and test" in cli("evaluate", "set/train.smi").error()

@@ -76,7 +76,7 @@ def test_matrix_files_are_matched_by_name_and_their_gaps_are_solved(data, tmp_pa
     np.save(tmp_path / "d.npy", DISTANCES)
     np.savetxt(tmp_path / "bare.csv", DISTANCES, delimiter=",")
     named = np.block([[0, TRAIN], [TEST[::-1, None], DISTANCES[::-1]]])
-    np.savetxt(tmp_path / "named.csv", named, "%d", ";", "\r\n", encoding="utf-8-sig")
+    np.savetxt(tmp_path / "named.csv", named, "%d", ";", "\r\n", "A title", encoding="utf-8-sig")
     for name in ("d.npz", "d.npy", "bare.csv", "named.csv"):
         result = ga.evaluate(data, ga.Method(DISTANCES, "distance"), distances=tmp_path / name)
         assert result.scores["Method"]["mse"] == 0, name
@@ -89,7 +89,7 @@ def test_matrix_files_are_matched_by_name_and_their_gaps_are_solved(data, tmp_pa
         ({"methods": DISTANCES.T}, r"shape \(12, 3\)"),
         ({"methods": DISTANCES * np.nan}, "missing or infinite"),
         ({"distances": "absent.npy"}, "absent.npy"),
-        ({"distances": __file__}, "not a matrix of numbers"),
+        ({"distances": __file__}, "has nothing for the graph"),
     ],
 )
 def test_bad_input_is_refused(data, options, message):

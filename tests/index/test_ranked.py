@@ -134,3 +134,10 @@ def test_a_ranker_scores_a_shortlist_and_says_so(graphs, embeds):
 def test_bad_options_are_refused(options, message):
     with pytest.raises(ga.GraphalikeError, match=message):
         ga.Index(["CC"]).search("CC", **options)
+
+
+def test_a_query_is_weighted_exactly_when_the_index_is():
+    light, heavy = (nx.Graph([(0, 1, {"w": 1}), (1, 2, {"w": w})]) for w in (1, 9))
+    weighted = ga.GraphSet([light, heavy], weight="w")
+    assert [hit.position for hit in ga.Index(weighted).search(heavy, by="dress")] == [1, 0]
+    assert scores(ga.Index([light, heavy]).search(weighted[1], by="dress")) == [1, 1]

@@ -179,3 +179,22 @@ def test_a_summary_from_another_release_is_derived_anew(path, monkeypatch):
     ga.Index.open(path).add("C" * 9)
     assert folder.read(path).facts["summary"] == summary.VERSION
     assert answers(ga.Index.open(path), "CCN", within=2) == expected
+
+
+def test_an_index_grown_by_many_adds_holds_the_same_bytes_as_one_built_at_once(path, tmp_path):
+    grown = ga.Index.build(tmp_path / "grown", [])
+    grown.prepare("dress")
+    for name, smiles in MOLECULES.items():
+        grown.add({name: smiles})
+    first, second = (
+        {name: extent[1:] for name, extent in folder.read(where).extents.items()}
+        for where in (path, tmp_path / "grown")
+    )
+    assert first == second
+
+
+def test_graphs_too_large_for_edit_distance_are_stored_and_found_by_fingerprint(tmp_path):
+    index = ga.Index.build(tmp_path, [[nx.path_graph(5000), nx.star_graph(5000)]])
+    assert index.search(nx.star_graph(4000), by="dress")[0].position == 1
+    with pytest.raises(ga.GraphalikeError, match='by "dress"'):
+        index.search(nx.path_graph(3))

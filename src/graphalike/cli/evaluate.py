@@ -25,9 +25,7 @@ class Order(StrEnum):
 
 @with_groups
 def evaluate(
-    data: Annotated[
-        list[str], typer.Argument(help="A folder or an archive with train and test graphs.")
-    ],
+    data: Annotated[str, typer.Argument(help="A folder or an archive with train and test graphs.")],
     reading: Input,
     method: Annotated[
         list[str] | None,
@@ -36,6 +34,9 @@ def evaluate(
             help="A method, a model, or a matrix of scores. May be repeated. Default: dress. "
             + DRESS_HELP,
         ),
+    ] = None,
+    queries: Annotated[
+        str | None, typer.Option(metavar="FILE", help="The test graphs, if DATA holds only train.")
     ] = None,
     distances: Annotated[
         Path | None,
@@ -59,9 +60,12 @@ def evaluate(
     methods = {text: _load(text) for text in method or ["dress"]}
     remembered = [x.labelling for x in methods.values() if hasattr(x, "labelling")]
     like = reading.agreed(remembered[0], "The model") if remembered else None
+    graphs = reading.read([data], workers, like)
+    tests = queries and reading.read_query(queries, graphs.labelling, graphs.directed, workers)
     result = protocol.evaluate(
-        reading.read(data, workers, like),
+        graphs,
         methods,
+        queries=tests or None,
         distances=distances,
         order=None if order is None else order.value,
         count_ties=ties,
@@ -96,7 +100,7 @@ def _write(result: "Evaluation", format: Format) -> None:
     def cell(metric: str, value: float | None) -> Cell:
         if value is None or not for_reading:
             return value
-        return round(value * UNITS.get(metric, ("", 1))[1], 3)
+        return round(value * UNITS[metric][1], 3) if metric in UNITS else f"{value:.3f}"
 
     titles = [
         UNITS[metric][0] if for_reading and metric in UNITS else metric

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 from collections.abc import Sequence
+from itertools import zip_longest
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -68,13 +69,19 @@ def _read_text(path: Path, split: Split) -> Named:
     separator = max(SEPARATORS, key=lambda x: sum(map(len, (r for _, r in sample_rows(lines, x)))))
     rows = [cells for _, cells in split_rows(lines, separator, strict=False)]
 
-    def numbers(body: list[list[str]]) -> list[list[str]]:
-        return [[cell or "nan" for cell in row] for row in body]
-
     if len(rows) <= len(split.queries):
-        return Named(numbers(rows))
-    header, *body = rows
-    return Named(numbers([row[1:] for row in body]), [row[0] for row in body], header[1:])
+        return Named([[cell or "nan" for cell in row] for row in rows])
+
+    # Titles above the names, and other rows and columns, are left out.
+    tests, trains = set(split.queries.names), set(split.database.names)
+    top = max(range(len(rows)), key=lambda i: len(trains.intersection(rows[i])))
+    columns = list(zip_longest(*rows[top:], fillvalue=""))
+    names = max(columns, key=lambda column: len(tests.intersection(column[1:])))
+    columns = [column for column in columns if column[0] in trains and column is not names]
+    kept = [i for i in range(1, len(names)) if names[i] in tests]
+    values = np.array([[column[i] or "nan" for column in columns] for i in kept], dtype=object)
+    shaped = values.reshape(len(kept), len(columns))
+    return Named(shaped, [names[i] for i in kept], [column[0] for column in columns])
 
 
 def _positions(listed: Sequence[Any] | None, wanted: Sequence[str], what: str) -> list[int]:

@@ -35,6 +35,8 @@ class Method:
 
     predict: Callable[[GraphSet, GraphSet], Any] | Any
     meaning: Meaning = "score"
+    warm_up: bool = False
+    """Whether to call it on one pair first, so that its time leaves out loading and compiling."""
 
     def __post_init__(self) -> None:
         if self.meaning not in get_args(Meaning):
@@ -47,16 +49,16 @@ def as_method(given: Any, timeout: float | None, workers: int | None) -> Method:
     if isinstance(given, Method):
         return given
     if isinstance(given, Dress):
-        return Method(partial(_by_dress, given, workers))
+        return Method(partial(_by_dress, given, workers), warm_up=True)
     if hasattr(given, "score"):
-        return Method(given.score, "similarity")
+        return Method(given.score, "similarity", warm_up=True)
     if not isinstance(given, str | os.PathLike):
         return Method(given)
 
     def by_ged(queries: GraphSet, database: GraphSet) -> Matrix:
         return pairwise(queries, database, timeout=timeout, workers=workers).distance
 
-    named = {"ged": Method(by_ged, "distance"), "size": Method(_by_size)}
+    named = {"ged": Method(by_ged, "distance", warm_up=True), "size": Method(_by_size)}
     if given in named:
         return named[str(given)]
     if dress := Dress.named(str(given)):

@@ -166,6 +166,8 @@ def _predict(name: str, method: Method, split: Split) -> tuple[Matrix, float | N
     """The method's matrix, and its wall time for each pair."""
     found, seconds = method.predict, None
     if callable(found):
+        if method.warm_up:
+            found(*(GraphSet(part)[:1] for part in split))
         start = time.perf_counter()
         found = found(GraphSet(split.queries), GraphSet(split.database))
         seconds = (time.perf_counter() - start) / np.prod(split.shape).item()

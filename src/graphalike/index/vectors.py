@@ -70,7 +70,9 @@ class Vectors:
         import faiss
 
         count, cells = len(self.rows), self.cells
-        if count <= SCAN_UP_TO or (cells is not None and len(cells.of_row) == count):
+        if count <= SCAN_UP_TO:
+            return self if cells is None else replace(self, cells=None)
+        if cells is not None and len(cells.of_row) == count:
             return self
         if cells is None or count > 2 * len(cells.centres) ** 2:
             cells = Cells(_find_centres(self.rows), np.zeros(0, np.int32))
@@ -84,7 +86,7 @@ class Vectors:
     def keeping(self, kept: NDArray[np.bool_]) -> Vectors:
         """Without the rows of removed graphs."""
         rows, cells = self.rows[kept[: len(self.rows)]], None
-        if self.cells is not None and len(rows) > SCAN_UP_TO:
+        if self.cells is not None:
             of_row = self.cells.of_row
             cells = self.cells._replace(of_row=of_row[kept[: len(of_row)]])
         return Vectors(self.metric, rows, cells)
@@ -126,7 +128,7 @@ class Vectors:
         self, positions: NDArray[np.int64], found: Rows, k: int, complete: bool
     ) -> Nearest:
         order = np.lexsort((positions, found))[:k]
-        return Nearest(positions[order], true_distances(found[order], self.metric), complete)
+        return Nearest(positions[order], _distances(found[order], self.metric), complete)
 
     @property
     def _faiss_metric(self) -> int:
@@ -162,12 +164,12 @@ def embed(data: GraphData, embedding: Embedding) -> Rows:
     return np.asarray(rows / np.linalg.norm(rows, axis=1, keepdims=True))
 
 
-def true_distances(found: Rows, metric: str) -> NDArray[np.float64]:
+def _distances(found: Rows, metric: str) -> NDArray[np.float64]:
     """FAISS leaves L2 squared, which between unit vectors is twice the cosine distance."""
     distances = found.astype(np.float64)
-    return (
-        np.sqrt(distances) if metric == "l2" else distances / 2 if metric == "cosine" else distances
-    )
+    if metric == "l1":
+        return distances
+    return np.sqrt(distances) if metric == "l2" else distances / 2
 
 
 def _find_centres(rows: Rows) -> Rows:
