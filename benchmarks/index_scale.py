@@ -4,12 +4,11 @@
     python benchmarks/index_scale.py million.smi million.gal [--count 100000] [--only build ...]
 
 The build and RDKit's parsing use two cores; searches use one. Queries are a seeded sample of the
-indexed molecules.
+indexed molecules. Times a query are CPU times.
 """
 
 import argparse
 import os
-import statistics
 import subprocess
 import sys
 import tempfile
@@ -47,16 +46,26 @@ def resident_bytes(pid: int | str) -> int:
     return 0
 
 
-def run(*arguments: Any) -> tuple[float, float]:
+def clock() -> Any:
+    """Wall seconds, and the CPU seconds of the child processes that have ended."""
+    times = os.times()
+    return np.array([time.perf_counter(), times.children_user + times.children_system])
+
+
+def shown(seconds: Any) -> str:
+    return f"{seconds[0]:.2f} s ({seconds[1]:.2f} s of CPU)"
+
+
+def run(*arguments: Any) -> tuple[Any, float]:
     """The seconds and peak gigabytes of a command."""
-    start, peak = time.perf_counter(), 0
+    start, peak = clock(), 0
     command = subprocess.Popen([*COMMAND, *map(str, arguments)], **QUIET)
     while command.poll() is None:
         peak = max(peak, resident_bytes(command.pid))
         time.sleep(0.02)
     if command.returncode:
         sys.exit(f"Failed: graphalike {' '.join(map(str, arguments))}")
-    return time.perf_counter() - start, peak / 1e9
+    return clock() - start, peak / 1e9
 
 
 def each_query(search: Callable[[Any], Any], queries: ga.GraphSet) -> tuple[list[Any], Any]:
@@ -64,9 +73,9 @@ def each_query(search: Callable[[Any], Any], queries: ga.GraphSet) -> tuple[list
     search(queries[0])
     found, times = [], []
     for query in list(queries):
-        start = time.perf_counter()
+        start = time.process_time()
         found.append(search(query))
-        times.append(1e3 * (time.perf_counter() - start))
+        times.append(1e3 * (time.process_time() - start))
     return found, np.array(times)
 
 
@@ -80,13 +89,13 @@ def build(options: argparse.Namespace) -> None:
         smiles.write_text("".join(lines[:100]))
         run("index", "build", smiles, "-o", options.index)  # Compiles the kernels.
         smiles.write_text("".join(lines))
-        start = time.perf_counter()
+        start = clock()
         with Pool(2) as pool:
             pool.map(parse, [lines[i : i + 2000] for i in range(0, len(lines), 2000)], 1)
-        alone = time.perf_counter() - start
+        alone = clock() - start
         seconds, peak = run("index", "build", smiles, "-o", options.index, "--workers", 2)
     size = sum(file.stat().st_size for file in options.index.iterdir())
-    print(f"Build: {seconds:.1f} s, {seconds / alone:.2f}x RDKit's {alone:.1f} s; {peak:.2f} GB")
+    print(f"Build: {shown(seconds)}, {peak:.2f} GB; RDKit alone: {shown(alone)}")
     print(f"On disk: {size / len(lines):.0f} bytes a molecule")
 
 
@@ -124,12 +133,12 @@ def nearest(options: argparse.Namespace) -> None:
 def process(options: argparse.Namespace) -> None:
     arguments = "search", options.index, ASPIRIN, "--within", 2, "--workers", 1
     seconds, peaks = zip(*[run(*arguments) for _ in range(6)][1:], strict=True)
-    print(f"graphalike search --within 2: {statistics.median(seconds):.2f} s, {max(peaks):.2f} GB")
+    print(f"search --within 2: {shown(np.median(seconds, axis=0))}, {max(peaks):.2f} GB")
 
 
 def dress(options: argparse.Namespace) -> None:
     seconds, peak = run("index", "add", options.index, "--by", "dress", "--workers", 1)
-    print(f"Adding the vector index: {seconds:.1f} s, {peak:.2f} GB")
+    print(f"Adding the vector index: {shown(seconds)}, {peak:.2f} GB")
     index = ga.Index.open(options.index)
     queries = sample(index, 500)
     quick, times = each_query(lambda x: index.search(x, by="dress"), queries)
