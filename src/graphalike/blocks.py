@@ -51,6 +51,16 @@ def map_blocks(
         yield from map(function, blocks)
         return
     executor = make_executor(workers)
+    try:
+        yield from in_order(executor, function, blocks, workers)
+    finally:
+        executor.shutdown(cancel_futures=True)
+
+
+def in_order(
+    executor: Executor, function: Callable[[Block], Result], blocks: Iterable[Block], workers: int
+) -> Iterator[Result]:
+    """`map_blocks` on an executor that stays open."""
     running: deque[Future[Result]] = deque()
     try:
         for block in blocks:
@@ -60,7 +70,8 @@ def map_blocks(
         while running:
             yield running.popleft().result()
     finally:
-        executor.shutdown(cancel_futures=True)
+        for future in running:
+            future.cancel()
 
 
 def share_out(

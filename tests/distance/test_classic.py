@@ -181,7 +181,7 @@ def test_baselines_get_no_isomorphism_shortcut():
     [
         (lambda: ga.ged("C", "N", method="astar"), "method is exact, beam"),
         (lambda: ga.ged("C", "N", method="hed").edits, "only a lower bound"),
-        (lambda: ga.pairwise(["C"], within=1, method="vj"), "Only the exact"),
+        (lambda: ga.pairwise(["C"], within=1, method="vj"), "need the exact method"),
         (lambda: ga.ged(nx.path_graph(501), nx.Graph(), method="beam"), "at most 500"),
     ],
 )

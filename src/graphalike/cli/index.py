@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 from graphalike.cli.inputs import Input
-from graphalike.cli.options import OutputFormat, Workers, with_groups
+from graphalike.cli.options import OutputFormat, Workers, with_cluster, with_groups
 from graphalike.cli.output import Cell, Format, note, write_json, write_rows
 from graphalike.cli.rankings import DRESS_HELP, load_ranking
 from graphalike.errors import GraphalikeError
@@ -27,6 +27,7 @@ Prepared = Annotated[
 
 
 @app.command()
+@with_cluster
 @with_groups
 def build(
     files: Annotated[list[str], typer.Argument(help=FILES_HELP)],
@@ -48,6 +49,7 @@ def build(
 
 
 @app.command()
+@with_cluster
 @with_groups
 def add(
     path: IndexPath,

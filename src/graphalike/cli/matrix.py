@@ -2,12 +2,13 @@
 
 from collections.abc import Iterator, Sequence
 from enum import StrEnum
+from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from graphalike.cli.inputs import Input
-from graphalike.cli.options import OutputFormat, Pricing, Workers, with_groups
+from graphalike.cli.options import OutputFormat, Pricing, Workers, with_cluster, with_groups
 from graphalike.cli.output import Cell, Format, note, write_json, write_rows
 from graphalike.errors import GraphalikeError
 
@@ -21,6 +22,7 @@ class Values(StrEnum):
     SIMILARITY = "similarity"
 
 
+@with_cluster
 @with_groups
 def matrix(
     first: Annotated[str, typer.Argument(help="A file, folder or archive: the rows.")],
@@ -39,6 +41,10 @@ def matrix(
     timeout: Annotated[
         float, typer.Option(min=0, metavar="SECONDS", help="For each pair; inf proves them all.")
     ] = 1,
+    out: Annotated[
+        Path | None,
+        typer.Option(metavar="FOLDER", help="Write .npy tables here. A killed run resumes."),
+    ] = None,
     format: OutputFormat = Format.TABLE,
     workers: Workers = None,
 ) -> None:
@@ -51,19 +57,21 @@ def matrix(
     rows = reading.read_either(first, workers)
     columns = None if second is None else reading.read_query(second, workers=workers)
     names = list(rows.names), list((columns or rows).names)
+    options = {"costs": costs, "timeout": timeout, "workers": workers, "out": out}
     if within is None:
-        table = pairwise(rows, columns, costs=costs, timeout=timeout, workers=workers)
-        _write_table(table, *names, values, format)
+        table = pairwise(rows, columns, within=None, **options)
+        if out is None:
+            _write_table(table, *names, values, format)
+        else:
+            note(f"{out} holds distance.npy and lower_bound.npy, in the order of the input.")
     else:
-        table = near = pairwise(
-            rows, columns, within=within, costs=costs, timeout=timeout, workers=workers
-        )
+        table = near = pairwise(rows, columns, within=within, **options)
         titles = ["i", "j", "first", "second", "distance", "lower_bound", "exact", "similarity"]
         write_rows(titles, _near_rows(near, *names), format)
         if not near.complete:
             note("Some pairs ran out of time, so near ones may be missing. Try a longer --timeout.")
-    if unproven := int((~table.exact).sum()):
-        note(f"{unproven:,} of {table.exact.size:,} distances are upper bounds, not proven.")
+    if unproven := table.count_unproven():
+        note(f"{unproven:,} of {table.distance.size:,} distances are upper bounds, not proven.")
 
 
 def _write_table(

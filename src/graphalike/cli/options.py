@@ -38,10 +38,32 @@ def with_groups(command: Callable[..., None]) -> Callable[..., None]:
 
     flat = [p for name, p in own.items() if name not in groups]
     flat += (p for parameters in members.values() for p in parameters.values())
-    signature = inspect.Signature([p.replace(kind=p.KEYWORD_ONLY) for p in flat])
-    gathered.__signature__ = signature  # type: ignore[attr-defined]
-    gathered.__annotations__ = {p.name: p.annotation for p in flat}
-    return gathered
+    return _taking(flat, gathered)
+
+
+def with_cluster(command: Callable[..., None]) -> Callable[..., None]:
+    """Add --cluster, which sends the command's blocks of work to Dask."""
+
+    @functools.wraps(command)
+    def connected(cluster: str | None, **values: Any) -> None:
+        from graphalike.cluster import using
+
+        with using(cluster):
+            command(**values)
+
+    option = typer.Option(metavar="ADDRESS", help="A Dask scheduler to run on.")
+    kind, annotation = inspect.Parameter.KEYWORD_ONLY, Annotated[str | None, option]
+    cluster = inspect.Parameter("cluster", kind, default=None, annotation=annotation)
+    return _taking([*inspect.signature(command).parameters.values(), cluster], connected)
+
+
+def _taking(
+    parameters: list[inspect.Parameter], command: Callable[..., None]
+) -> Callable[..., None]:
+    signature = inspect.Signature([p.replace(kind=p.KEYWORD_ONLY) for p in parameters])
+    command.__signature__ = signature  # type: ignore[attr-defined]
+    command.__annotations__ = {p.name: p.annotation for p in parameters}
+    return command
 
 
 def time_limit(seconds: float | None) -> float | None:

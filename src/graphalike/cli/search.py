@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from graphalike.cli.inputs import Input
-from graphalike.cli.options import OutputFormat, Pricing, Workers, with_groups
+from graphalike.cli.options import OutputFormat, Pricing, Workers, with_cluster, with_groups
 from graphalike.cli.output import Cell, Format, note, shown, write_rows
 from graphalike.cli.rankings import DRESS_HELP, load_ranking
 from graphalike.errors import GraphalikeError, quoted
@@ -21,6 +21,7 @@ if TYPE_CHECKING:
 TABLE_COLUMNS = ("file", "smiles")
 
 
+@with_cluster
 @with_groups
 def search(
     library: Annotated[

@@ -6,7 +6,7 @@ from typing import Annotated, Any
 import typer
 
 from graphalike.cli.inputs import Input
-from graphalike.cli.options import OutputFormat, Workers, time_limit, with_groups
+from graphalike.cli.options import OutputFormat, Workers, time_limit, with_cluster, with_groups
 from graphalike.cli.output import Format, note, write_json, write_rows
 
 
@@ -18,6 +18,7 @@ def _network(description: str, metavar: str | None = None) -> Any:
     return _option(description, metavar, "Network")
 
 
+@with_cluster
 @with_groups
 def train(
     files: Annotated[list[str], typer.Argument(help="Files, folders or archives of graphs.")],

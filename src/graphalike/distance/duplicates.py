@@ -65,3 +65,8 @@ class Duplicates:
             originals[unknown] = np.where(distance == 0, suspects, copies)
             self._original[copies] = np.where(distance < math.inf, originals[unknown], -1)
         return originals
+
+
+def originals_of(data: GraphData, deduplicate: bool) -> Positions:
+    positions = np.arange(len(data))
+    return Duplicates(data, shape_hashes(data)).originals(positions) if deduplicate else positions

@@ -5,13 +5,16 @@ from __future__ import annotations
 import math
 import time
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 from threading import Event
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from graphalike.blocks import count_workers, share_out
+from graphalike.blocks import count_workers
+from graphalike.cluster import spread
 from graphalike.distance.costs import UNIT_COSTS, Costs
 from graphalike.distance.limits import as_limit, check_size
 from graphalike.distance.solver.batch import solve_batch
@@ -63,6 +66,18 @@ class PairSolver:
         self.first, self.second, self.costs = first, second, costs or UNIT_COSTS
         self.method, self._kernel = method, _kernel_for(method)
         self._graphs = kernel_view(first), kernel_view(second)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """A worker uses its own compiled kernel, and has no use for the user's columns."""
+        first, second = (
+            replace(data, columns={}, node_names=None) for data in (self.first, self.second)
+        )
+        return PairSolver, (
+            first,
+            first if self.first is self.second else second,
+            self.costs,
+            self.method,
+        )
 
     def solve(
         self,
@@ -171,12 +186,14 @@ def solve_pairs(
     solver, seconds = PairSolver(first, second, costs), as_limit("timeout", timeout)
     # Indexing checks the positions, which the kernel would not.
     left, right = np.arange(len(first))[left], np.arange(len(second))[right]
-    distance, lower_bound = np.empty(len(left)), np.empty(len(left))
+    bounds = np.empty((2, len(left)))
 
-    def solve(block: slice, stop: Event) -> None:
-        found = solver.solve(left[block], right[block], timeout=seconds, stop=stop)
-        distance[block], lower_bound[block] = found
+    def solve(block: slice, stop: Event) -> tuple[Distances, Distances]:
+        return solver.solve(left[block], right[block], timeout=seconds, stop=stop)
+
+    def record(block: slice, found: tuple[Distances, Distances]) -> None:
+        bounds[:, block] = found
 
     with progress("Solving pairs", len(left)) as advance:
-        share_out(solve, len(left), count_workers(workers), advance)
-    return Table(distance, lower_bound, first.node_counts[left], second.node_counts[right])
+        spread(solve, len(left), record, count_workers(workers), advance)
+    return Table(bounds[0], bounds[1], first.node_counts[left], second.node_counts[right])

@@ -2,26 +2,26 @@
 
 from __future__ import annotations
 
+import os
+from pathlib import Path
 from threading import Event
 from typing import Any, overload
 
 import numpy as np
 
-from graphalike.blocks import count_workers, share_out
+from graphalike.blocks import count_workers
+from graphalike.cluster import spread, using
 from graphalike.distance.costs import Costs
-from graphalike.distance.duplicates import Duplicates, shape_hashes
+from graphalike.distance.duplicates import originals_of
 from graphalike.distance.limits import TOLERANCE, as_limit, check_size
-from graphalike.distance.pairs import PairSolver, Positions
+from graphalike.distance.matrix import all_pairs
+from graphalike.distance.pairs import Distances, PairSolver
 from graphalike.distance.screen import Queries, Screen, profiles_of
 from graphalike.distance.table import NearPairs, Table
 from graphalike.errors import GraphalikeError
 from graphalike.graphs.convert import as_comparable, as_data
-from graphalike.graphs.data import GraphData
 from graphalike.graphs.labels import DEFAULT, LabelArgument, Labelling
 from graphalike.progress import progress
-
-# A full table takes 16 bytes a pair.
-MAX_PAIRS = 1_000_000_000
 
 
 @overload
@@ -40,11 +40,15 @@ def pairwise(  # type: ignore[misc]
     timeout: float | None = 1.0,
     workers: int | None = None,
     deduplicate: bool = True,
+    out: str | os.PathLike[str] | None = None,
+    executor: Any = None,
 ) -> Table:
     """The distance from each graph of `first` to each of `second`, or of `first` itself.
 
     With `within`, only the pairs up to that distance are listed, and no full table is built.
-    `timeout` is in seconds for each pair. `method` is as in `ged`.
+    `timeout` is in seconds for each pair. `method` is as in `ged`. `out` names a folder that
+    holds the table in place of memory; the same call goes on with it after a kill. `executor` is
+    a Dask client or its scheduler's address.
 
     >>> pairwise(["CCO", "CCN", "CC"]).distance[0].tolist()
     [0.0, 1.0, 2.0]
@@ -60,60 +64,16 @@ def pairwise(  # type: ignore[misc]
     solver = PairSolver(ours, theirs, costs, method)
     check_size(ours, method)
     check_size(theirs, method)
-    if method != "exact":
-        if within is not None:
-            raise GraphalikeError(
-                "Only the exact method can tell which pairs are within a distance."
-            )
-        # Their answers depend on the order of nodes and of graphs, so every pair is run.
-        return _all_pairs(solver, False, seconds, threads, False)
-    if within is None:
-        return _all_pairs(solver, second is None, seconds, threads, deduplicate)
-    limit = as_limit("within", within) * (1 + TOLERANCE)
-    return _near_pairs(solver, second is None, limit, seconds, threads, deduplicate)
-
-
-def _originals(data: GraphData, deduplicate: bool) -> Positions:
-    positions = np.arange(len(data))
-    return Duplicates(data, shape_hashes(data)).originals(positions) if deduplicate else positions
-
-
-def _all_pairs(
-    solver: PairSolver, is_square: bool, timeout: float, workers: int, deduplicate: bool
-) -> Table:
-    first, second = solver.first, solver.second
-    if len(first) * len(second) > MAX_PAIRS:
-        raise GraphalikeError(
-            f"A table of {len(first):,} x {len(second):,} distances is past the limit of "
-            f"{MAX_PAIRS:,}. Ask only for the pairs `within` a distance."
-        )
-    ours = _originals(first, deduplicate)
-    theirs = ours if is_square else _originals(second, deduplicate)
-    rows, row_of = np.unique(ours, return_inverse=True)
-    columns, column_of = np.unique(theirs, return_inverse=True)
-    distance, lower_bound = (np.zeros((len(rows), len(columns))) for _ in range(2))
-    mirrored = is_square and solver.costs.is_symmetric
-    # Pairs are numbered row by row. Where the table is mirrored, rows start past the diagonal.
-    starts = np.arange(1, len(rows) + 1) * mirrored
-    ends = np.cumsum(len(columns) - starts)
-    count = int(ends[-1]) if len(rows) else 0
-
-    def solve(block: slice, stop: Event) -> None:
-        numbers = np.arange(block.start, block.stop)
-        i = np.searchsorted(ends, numbers, side="right")
-        j = numbers - ends[i] + len(columns)
-        found = solver.solve(rows[i], columns[j], timeout=timeout, stop=stop)
-        distance[i, j], lower_bound[i, j] = found
-        if mirrored:
-            distance[j, i], lower_bound[j, i] = found
-
-    with progress("Solving pairs", count) as advance:
-        share_out(solve, count, workers, advance)
-    if distance.shape != (len(first), len(second)):
-        spread = np.ix_(row_of, column_of)
-        distance, lower_bound = distance[spread], lower_bound[spread]
-    sizes = first.node_counts[:, None], second.node_counts
-    return Table(distance, lower_bound, *sizes, first.names, second.names)
+    if within is not None and (method != "exact" or out is not None):
+        raise GraphalikeError("Pairs `within` a distance need the exact method, and take no `out`.")
+    # The classic methods depend on the order of nodes and of graphs, so they run on every pair.
+    is_square, deduplicate = second is None and method == "exact", deduplicate and method == "exact"
+    with using(executor):
+        if within is None:
+            folder = None if out is None else Path(out).expanduser()
+            return all_pairs(solver, is_square, seconds, threads, deduplicate, folder)
+        limit = as_limit("within", within) * (1 + TOLERANCE)
+        return _near_pairs(solver, is_square, limit, seconds, threads, deduplicate)
 
 
 def _near_pairs(
@@ -126,27 +86,33 @@ def _near_pairs(
 ) -> NearPairs:
     first, second = solver.first, solver.second
     screen, queries = Screen(second, profiles_of(second)), Queries(solver)
-    originals = _originals(second, deduplicate)
+    originals = originals_of(second, deduplicate)
     mirrored = is_square and solver.costs.is_symmetric
-    near = [np.zeros((4, 0))] * (len(first) + 1)
-    undecided = Event()
+    blocks = {-1: np.zeros((4, 0))}
 
-    def solve(block: slice, stop: Event) -> None:
+    def solve(block: slice, stop: Event) -> Distances:
+        """Rows of i, j, distance and lower bound, for the pairs that are not proven to be far."""
+        rows = []
         for i in range(block.start, block.stop):
             j, _ = screen.scan(queries, i, limit, start=i + 1 if mirrored else 0)
             j = j[j != i] if is_square else j
             distinct, place = np.unique(originals[j], return_inverse=True)
             left = np.full(len(distinct), i)
             distance, lower_bound = solver.solve(left, distinct, limit, timeout, stop=stop)
-            if ((distance > limit) & (lower_bound <= limit)).any():
-                undecided.set()
             found = np.array([left[place], j, distance[place], lower_bound[place]])
-            near[i] = found[:, found[2] <= limit]
+            rows.append(found[:, found[3] <= limit])
+        return np.concatenate(rows, axis=1)
+
+    def record(block: slice, found: Distances) -> None:
+        blocks[block.start] = found
 
     with progress("Finding near pairs", len(first)) as advance:
-        share_out(solve, len(first), workers, advance)
-    found = np.concatenate(near, axis=1)
+        spread(solve, len(first), record, workers, advance)
+    not_far = np.concatenate([blocks[start] for start in sorted(blocks)], axis=1)
+    found = not_far[:, not_far[2] <= limit]
     i, j = found[:2].astype(np.int64)
     sizes = first.node_counts[i], second.node_counts[j]
     names = first.names, second.names
-    return NearPairs(found[2], found[3], *sizes, *names, i=i, j=j, complete=not undecided.is_set())
+    return NearPairs(
+        found[2], found[3], *sizes, *names, i=i, j=j, complete=found.shape == not_far.shape
+    )

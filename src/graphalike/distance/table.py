@@ -9,6 +9,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from graphalike.blocks import cut
+
 
 def similarity_of(distance: Any, first_nodes: Any, second_nodes: Any) -> Any:
     """exp(-distance / mean node count): 1 at distance 0, and towards 0 for unlike graphs."""
@@ -37,6 +39,13 @@ class Table:
     @property
     def shape(self) -> tuple[int, ...]:
         return self.distance.shape
+
+    def count_unproven(self) -> int:
+        """It reads a few rows at a time, since the table may be on disk."""
+        step = max(1, (1 << 22) * len(self) // max(1, self.distance.size))
+        return sum(
+            int((self.distance[x] != self.lower_bound[x]).sum()) for x in cut(len(self), step)
+        )
 
     def __len__(self) -> int:
         return len(self.distance)

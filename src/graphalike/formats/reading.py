@@ -14,6 +14,7 @@ from pathlib import Path
 from typing import Any
 
 from graphalike.blocks import count_workers
+from graphalike.cluster import using
 from graphalike.errors import GraphalikeError, quoted
 from graphalike.formats.detect import Piece, check_format
 from graphalike.formats.job import InvalidRecordError, Job, ReadOptions, Report
@@ -63,6 +64,7 @@ def read(
     graph_column: str | None = None,
     nodes: PathLike | None = None,
     workers: int | None = None,
+    executor: Any = None,
 ) -> GraphSet:
     """Read a file, a folder or an archive, compressed or not, or a list of them.
 
@@ -80,6 +82,7 @@ def read(
         graph_column: The column of an edge list that says which graph each edge is in.
         nodes: A table of the nodes of an edge list, with their attributes.
         workers: Processes that parse molecules; all cores by default.
+        executor: A Dask client, or its scheduler's address, to parse them instead.
 
     >>> len(read("example:nci"))
     4999
@@ -98,7 +101,8 @@ def read(
     )
     report = Report()
     try:
-        data = join(list(read_chunks(paths, labelling, options, report)))
+        with using(executor):
+            data = join(list(read_chunks(paths, labelling, options, report)))
     except InvalidRecordError as error:
         advice = str(error).removesuffix("--skip-invalid.")
         raise GraphalikeError(f"{advice}skip_invalid=True.") from None

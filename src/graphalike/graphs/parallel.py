@@ -12,6 +12,7 @@ from typing import Any
 
 import numpy as np
 
+from graphalike import cluster
 from graphalike.blocks import count_workers, cut, map_blocks
 from graphalike.graphs.columns import Texts
 from graphalike.graphs.data import GraphData
@@ -61,6 +62,8 @@ def convert_batches(
     if multiprocessing.current_process().daemon or not _all_text(ahead):
         processes = 1
     convert = partial(_convert, labelling=labelling)
+    if (remote := cluster.current()) and work >= WORTH_A_PROCESS and _all_text(ahead):
+        return remote.map(convert, chain(ahead, batches))
     return map_blocks(convert, chain(ahead, batches), processes, _process_pool)
 
 

@@ -4,11 +4,15 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable
 from functools import cached_property
+from pathlib import Path
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from graphalike.errors import GraphalikeError
 from graphalike.graphs.data import GraphData, join
+from graphalike.index import folder
 from graphalike.index.nearest import Catalogue
 from graphalike.index.rankers import Embedding
 from graphalike.index.storage import Stored
@@ -23,6 +27,12 @@ class Contents:
         self.stored = source if isinstance(source, Stored) else None
         self.data = source.data if isinstance(source, Stored) else source
         self.computed: dict[str, Vectors] = {}
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """A worker maps a stored index for itself, and derives from one in memory."""
+        if self.stored is None:
+            return Contents, (self.data,)
+        return _reopen, (self.stored.snapshot.path, self.stored.snapshot.extents)
 
     @cached_property
     def summary(self) -> Summary:
@@ -71,3 +81,12 @@ class Contents:
         shrunk = Contents(self.data.take(np.flatnonzero(kept)))
         shrunk.computed = {key: vectors.keeping(kept) for key, vectors in self.computed.items()}
         return shrunk
+
+
+def _reopen(path: Path, extents: dict[str, folder.Extent]) -> Contents:
+    if not folder.is_index(path):
+        raise GraphalikeError(f"A worker cannot see {path}. Keep the index on shared storage.")
+    snapshot = folder.read(path)
+    if snapshot.extents != extents:
+        raise GraphalikeError(f"{path} has changed since it was opened. Open it again.")
+    return Contents(Stored(snapshot))

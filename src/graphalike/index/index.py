@@ -2,20 +2,19 @@
 
 from __future__ import annotations
 
-import math
 import os
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from itertools import chain
 from numbers import Integral
 from pathlib import Path
-from threading import Event
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from graphalike.blocks import count_workers, share_out
+from graphalike.blocks import count_workers
+from graphalike.cluster import using
 from graphalike.distance.costs import UNIT_COSTS, Costs
 from graphalike.distance.limits import as_limit
 from graphalike.errors import GraphalikeError, quoted
@@ -24,13 +23,12 @@ from graphalike.graphs.data import GraphData, check_comparable
 from graphalike.graphs.graphset import Graph, GraphSet
 from graphalike.graphs.labels import DEFAULT, Default, LabelArgument, Labelling
 from graphalike.index import folder, storage
+from graphalike.index.answering import Request
 from graphalike.index.by_dress import Dress
 from graphalike.index.contents import Contents
 from graphalike.index.hits import Hits
-from graphalike.index.nearest import Searcher
-from graphalike.index.ranked import as_ranking, query_labelling, search_ranked
+from graphalike.index.ranked import as_ranking, query_labelling
 from graphalike.index.rankers import Embedding, Ranker
-from graphalike.progress import progress
 
 PathLike = str | os.PathLike[str]
 
@@ -68,10 +66,11 @@ class Index:
         return cls._of(storage.Stored(folder.read(_located(path))))
 
     @classmethod
-    def build(cls, path: PathLike, batches: Iterable[Any]) -> Index:
+    def build(cls, path: PathLike, batches: Iterable[Any], executor: Any = None) -> Index:
         """Write an index one batch of graphs at a time, in bounded memory, and open it."""
         chunks = chain([empty := cls()._data], _converted(batches, empty))
-        return cls._of(storage.create(_located(path), chunks, {}))
+        with using(executor):
+            return cls._of(storage.create(_located(path), chunks, {}))
 
     @classmethod
     def _of(cls, stored: storage.Stored) -> Index:
@@ -183,8 +182,9 @@ class Index:
         timeout: float | Default | None = DEFAULT,
         workers: int | None = None,
         deduplicate: bool = True,
+        executor: Any = None,
     ) -> list[Hits]:
-        """`search` for each query; `timeout` applies to each."""
+        """`search` for each query; `timeout` applies to each. `executor` is as in `pairwise`."""
         if k is not None and (not isinstance(k, Integral) or k < 1):
             raise GraphalikeError(f"k must be a whole number of at least 1, not {k!r}.")
         count = DEFAULT_K if k is None and within is None else k
@@ -197,24 +197,10 @@ class Index:
             if count is None or within is not None or costs not in (None, UNIT_COSTS):
                 raise GraphalikeError("A radius and costs apply only to edit distance.")
             check_comparable(data, contents.data)
-            scored = search_ranked(contents, data, ranking, count, limits[2] == math.inf, threads)
-            return [Hits(data, q, contents.data, UNIT_COSTS, x) for q, x in enumerate(scored)]
-        searcher = Searcher(contents.catalogue, data, costs)
-
-        # Many queries keep the workers busy by themselves; a few share them instead.
-        if len(data) < 2 * threads:
-            found = {q: searcher.search(q, *limits, threads, deduplicate) for q in range(len(data))}
-        else:
-            found = {}
-
-            def answer(block: slice, stop: Event) -> None:
-                for query in range(block.start, block.stop):
-                    found[query] = searcher.search(query, *limits, 1, deduplicate, stop)
-
-            with progress("Searching", len(data)) as advance:
-                share_out(answer, len(data), threads, advance)
-        costs = searcher.solver.costs
-        return [Hits(data, query, contents.data, costs, found[query]) for query in range(len(data))]
+        request = Request(contents, data, ranking, costs, *limits, deduplicate)
+        with using(executor):
+            found = enumerate(request.answer(threads))
+        return [Hits(data, query, contents.data, costs or UNIT_COSTS, x) for query, x in found]
 
     def _as_queries(self, queries: Any, ranking: Dress | Ranker | None) -> GraphData:
         data = as_data(queries, query_labelling(self._data, ranking))

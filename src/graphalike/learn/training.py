@@ -15,6 +15,7 @@ from typing import Any
 import torch
 
 from graphalike.blocks import count_workers
+from graphalike.cluster import using
 from graphalike.errors import GraphalikeError
 from graphalike.graphs.convert import as_data
 from graphalike.graphs.labels import Labelling
@@ -52,6 +53,7 @@ def train(
     checkpoint: str | os.PathLike[str] | None = None,
     device: str | None = None,
     workers: int | None = None,
+    executor: Any = None,
 ) -> Model:
     """Train a model of how alike two graphs are; `model.report` says how well it does.
 
@@ -61,7 +63,8 @@ def train(
 
     Training, labelling included, ends after `minutes` or `max_pairs`, or once the share of graphs
     held out for `validation` shows no more gain. A `checkpoint` file lets the same call carry on
-    after a kill; it is left in place, to delete once the model is saved.
+    after a kill; it is left in place, to delete once the model is saved. An `executor`, as in
+    `pairwise`, labels the pairs.
     """
     if groups is not None and pairs is not None:
         raise GraphalikeError("Give either groups or scored pairs, not both.")
@@ -87,7 +90,8 @@ def train(
     syllabus = Syllabus(data, validation, budget, chosen, seed)
     with _threads(cores, chosen), own_stream(chosen), torch.enable_grad():
         if task == "ged":
-            prepared = syllabus.for_ged(edited_copies, cores, saved)
+            with using(executor):
+                prepared = syllabus.for_ged(edited_copies, cores, saved)
         else:
             prepared = (syllabus.for_groups if task == "groups" else syllabus.for_scores)(*answers)
         return _fit(_settings(task, architecture, prepared), prepared, syllabus, saved)
