@@ -52,26 +52,20 @@ def map_blocks(
         return
     executor = make_executor(workers)
     try:
-        yield from in_order(executor, function, blocks, workers)
+        yield from in_order((executor.submit(function, block) for block in blocks), workers)
     finally:
         executor.shutdown(cancel_futures=True)
 
 
-def in_order(
-    executor: Executor, function: Callable[[Block], Result], blocks: Iterable[Block], workers: int
-) -> Iterator[Result]:
-    """`map_blocks` on an executor that stays open."""
+def in_order(futures: Iterable[Future[Result]], workers: int) -> Iterator[Result]:
+    """Yield their results, drawing futures only a little ahead of them."""
     running: deque[Future[Result]] = deque()
-    try:
-        for block in blocks:
-            running.append(executor.submit(function, block))
-            if len(running) >= BLOCKS_AHEAD * workers:
-                yield running.popleft().result()
-        while running:
+    for future in futures:
+        running.append(future)
+        if len(running) >= BLOCKS_AHEAD * workers:
             yield running.popleft().result()
-    finally:
-        for future in running:
-            future.cancel()
+    while running:
+        yield running.popleft().result()
 
 
 def share_out(

@@ -5,12 +5,13 @@ from __future__ import annotations
 import secrets
 import time
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import CancelledError, Executor
+from concurrent.futures import CancelledError, Executor, Future
 from contextlib import ExitStack, contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass
 from threading import Event, Lock
 from typing import Any, TypeVar
+from weakref import WeakSet
 
 from graphalike.blocks import count_workers, in_order, share_out
 from graphalike.errors import GraphalikeError, quoted
@@ -38,10 +39,19 @@ class Cluster:
         return max(1, int(self.client.scheduler_info().get("total_threads", 1)))
 
     def map(self, function: Callable[[Block], Result], blocks: Iterable[Block]) -> Iterator[Result]:
+        unread: WeakSet[Future[Result]] = WeakSet()
+
+        def submit(block: Block) -> Future[Result]:
+            unread.add(future := self.executor.submit(function, block))
+            return future
+
         try:
-            yield from in_order(self.executor, function, blocks, self.count_slots())
+            yield from in_order(map(submit, blocks), self.count_slots())
         except CancelledError:
             raise GraphalikeError("The cluster's scheduler went away in mid-run.") from None
+        finally:
+            for future in list(unread):
+                future.cancel()
 
     def publish(self, message: bytes) -> Any:
         """Stand in for bytes that each worker should fetch only once.
@@ -147,7 +157,8 @@ def _run_task(task: tuple[str, bytes, int, int]) -> tuple[slice, Any, float]:
 
     name, message, start, stop = task
     with _resident_lock:
-        job = _resident[name] = _resident.pop(name, None) or cloudpickle.loads(message)
+        job = _resident.pop(name) if name in _resident else cloudpickle.loads(message)
+        _resident[name] = job
         for old in list(_resident)[:-RESIDENT_JOBS]:
             del _resident[old]
     began = time.monotonic()
