@@ -38,7 +38,7 @@ def train(
     validation: Annotated[float, _option("The share of graphs to hold out.", "SHARE")] = 0.15,
     seed: Annotated[int, _option("Decides the split, the pairs and the first weights.", "N")] = 0,
     device: Annotated[str | None, _option("cpu or cuda. Default: a GPU if found.", "NAME")] = None,
-    architecture: Annotated[str, _network("aligned, or gfm for the paper's.", "NAME")] = "aligned",
+    architecture: Annotated[str, _network("aligned, gfm, or a baseline.", "NAME")] = "aligned",
     attention: Annotated[str, _network("transformer or performer.", "NAME")] = "transformer",
     dimension: Annotated[int, _network("Numbers for each node.", "N")] = 48,
     heads: Annotated[int, _network("Attention heads.", "N")] = 4,

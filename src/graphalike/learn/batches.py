@@ -5,6 +5,7 @@ Nothing here reads a value back from the device, so that a training step can be 
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from functools import cached_property
 from typing import Any
 
@@ -25,17 +26,14 @@ class Store:
     """A collection's inputs on a device. Each table ends with a blank row, for padding."""
 
     def __init__(self, inputs: Inputs, relations: int, device: torch.device) -> None:
-        def table(array: NDArray[Any]) -> Tensor:
-            blank = np.zeros((1, *array.shape[1:]), array.dtype)
-            return torch.from_numpy(np.concatenate([array, blank])).to(device)
-
         self.device, self.relations, self.keys = device, relations, inputs.keys
+        self._derived: dict[Callable[[Store], NDArray[Any]], Tensor] = {}
         self.sizes, self.arc_counts = np.diff(inputs.node_offsets), np.diff(inputs.arc_offsets)
-        self.nodes, self.labels = table(inputs.nodes), table(inputs.labels)
-        self.arcs = table(inputs.arcs)
+        self.nodes, self.labels = self._table(inputs.nodes), self._table(inputs.labels)
+        self.arcs = self._table(inputs.arcs)
         starts = inputs.node_offsets[:-1], inputs.arc_offsets[:-1]
         counts = self.sizes, self.arc_counts, inputs.edge_counts
-        self.layout = table(np.column_stack([*starts, *counts]))
+        self.layout = self._table(np.column_stack([*starts, *counts]))
 
     def ordered(self, pairs: Positions) -> Positions:
         """Put the larger graph of each pair first, or the higher key: either order gives one."""
@@ -47,6 +45,16 @@ class Store:
         """These graphs, padded to the largest of them."""
         nodes, arcs = self.sizes[graphs].max(initial=1), self.arc_counts[graphs].max(initial=1)
         return Batch(self, torch.from_numpy(graphs).to(self.device), int(nodes), int(arcs))
+
+    def derived(self, compute: Callable[[Store], NDArray[Any]]) -> Tensor:
+        """A table with a row for each node, computed when it is first asked for."""
+        if compute not in self._derived:
+            self._derived[compute] = self._table(compute(self))
+        return self._derived[compute]
+
+    def _table(self, array: NDArray[Any]) -> Tensor:
+        blank = np.zeros((1, *array.shape[1:]), array.dtype)
+        return torch.from_numpy(np.concatenate([array, blank])).to(self.device)
 
 
 class Batch:
@@ -77,7 +85,7 @@ class Batch:
     @cached_property
     def adjacency(self) -> Tensor:
         """(G, relations, n, n): how many arcs bring the column's node to the row's."""
-        (relation, listener, heard), weights = self._arcs
+        (relation, listener, heard), weights = self.arcs
         cells = (relation * self.width + listener) * self.width + heard
         shape = len(weights), self.store.relations, self.width, self.width
         return weights.new_zeros(shape).flatten(1).scatter_add_(1, cells, weights).view(shape)
@@ -92,7 +100,7 @@ class Batch:
         shape = len(x), self.store.relations, self.width, x.shape[2]
         if self.width <= DENSE_NODES:
             return (self.adjacency.flatten(1, 2) @ x).view(shape)
-        (relation, listener, heard), weights = self._arcs
+        (relation, listener, heard), weights = self.arcs
         graph = torch.arange(len(x), device=x.device).unsqueeze(1)
         messages = _select(x.flatten(0, 1), graph * self.width + heard) * weights.unsqueeze(2)
         rows = (graph * self.store.relations + relation) * self.width + listener
@@ -100,7 +108,8 @@ class Batch:
         return sums.index_add(0, rows.flatten(), messages.flatten(0, 1)).view(shape)
 
     @cached_property
-    def _arcs(self) -> tuple[tuple[Tensor, ...], Tensor]:
+    def arcs(self) -> tuple[tuple[Tensor, ...], Tensor]:
+        """Relation, listener and heard node, and 1 where that is no padding: each (G, arcs)."""
         arcs = self.store.arcs
         rows, real = _padded_rows(self._arc_starts, self._arc_counts, self._arc_width, arcs)
         return _select(arcs, rows).long().unbind(2), real.float()

@@ -5,9 +5,10 @@ from graphalike.learn.architecture import Architecture
 from graphalike.learn.attention import ATTENTIONS
 from graphalike.learn.networks.aligned import Aligned
 from graphalike.learn.networks.base import Network
+from graphalike.learn.networks.baselines import BASELINES
 from graphalike.learn.networks.gfm import GraphFusion
 
-NETWORKS: dict[str, type[Network]] = {"aligned": Aligned, "gfm": GraphFusion}
+NETWORKS: dict[str, type[Network]] = {"aligned": Aligned, "gfm": GraphFusion, **BASELINES}
 
 
 def network_class(architecture: Architecture) -> type[Network]:
