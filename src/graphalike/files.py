@@ -2,12 +2,22 @@
 
 import os
 import secrets
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import BinaryIO
 
-from graphalike.errors import GraphalikeError
+from graphalike.errors import GraphalikeError, quoted
+
+
+def destination(path: str | os.PathLike[str], types: Collection[str]) -> Path:
+    """Check where a result is to go. Call it before the work, so that none is wasted."""
+    target = Path(path).expanduser()
+    if target.suffix.lower() not in types:
+        raise GraphalikeError(f"{quoted(path, 200)} must end in {' or '.join(types)}.")
+    if not target.parent.is_dir():
+        raise GraphalikeError(f"Cannot write {quoted(path, 200)}: its folder does not exist.")
+    return target
 
 
 @contextmanager

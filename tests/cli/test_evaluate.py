@@ -1,4 +1,5 @@
 from pathlib import Path
+from xml.etree import ElementTree
 
 import numpy as np
 import pytest
@@ -25,7 +26,8 @@ def test_one_table_holds_every_method_for_all_queries_and_the_unseen(cli, chains
 
 def test_the_table_says_how_it_was_measured(cli, chains):
     outcome = cli(*chains, "--no-ties", "--order", "similarity")
-    assert outcome.out.splitlines()[1].split()[:2] == ["dress", "all"]
+    assert outcome.out.splitlines()[1].split()[0] == "dress"
+    assert "unseen in training (1 of 2)" in outcome.out
     assert "by similarity, and ties are broken at random" in outcome.err
 
 
@@ -33,3 +35,26 @@ def test_the_test_graphs_may_come_apart_but_must_come(cli, chains):
     apart = cli("evaluate", "set/train.smi", "--queries", "set/test.smi", "--no-cache")
     assert (apart.status, apart.err) == (0, cli(*chains).err)
     assert "both train and test" in cli("evaluate", "set/train.smi").error()
+
+
+def test_markdown_and_the_plot_keep_names_as_text(cli, chains):
+    np.save("$a|b$.npy", np.ones((2, 6)))
+    methods = "--method", "ged", "--method", "$a|b$.npy"
+    lines = cli(*chains, *methods, "--format", "markdown", "--plot", "p.svg").out.splitlines()
+    assert lines[1].startswith("| --- | ---: |")
+    assert lines[2].startswith("| ged | 0.000 | 1.000 |")
+    assert lines[3].startswith(r"| \$a\|b\$.npy |  | 0.000 |")
+    words = set(ElementTree.parse("p.svg").getroot().itertext())
+    assert {"ged", "$a|b$.npy", "Microseconds a pair"} <= words
+    assert "must end in .svg or .png" in cli(*chains, "--plot", "p.csv").error()
+
+
+@pytest.mark.filterwarnings("ignore::graphalike.OutOfRangeWarning")
+def test_seeds_add_standard_deviations(cli, chains):
+    pytest.importorskip("torch")
+    Path("simgnn").write_text("A file that has a method's name is not that method.")
+    options = *chains, "--method", "vj", "--method", "simgnn", "--minutes", 0.001, "--seeds", 2
+    classic, trained, *_ = cli(*options, "--keep", "kept", "--format", "csv").csv()
+    assert classic["mse sd"] == ""
+    figure = f"{float(trained['mse']) * 1e3:.3f} ± {float(trained['mse sd']) * 1e3:.3f}"
+    assert figure in cli(*options, "--keep", "kept").out

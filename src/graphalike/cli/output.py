@@ -17,7 +17,12 @@ Cell = str | int | float | bool | None
 MEASURED_ROWS = 2000
 
 _FORMULA = re.compile(r"\s*[=+\-@]|[\t\r]")
+_MARKUP = re.compile(r"[\\`*_\[\]<>|&~$]")
 _NUMBER = re.compile(r"[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?")
+
+
+class Figure(str):
+    """A number that is already formatted. It lines up like any other."""
 
 
 class Format(StrEnum):
@@ -50,6 +55,17 @@ def write_rows(titles: Sequence[str], rows: Iterable[Sequence[Cell]], format: Fo
         print("[]" if opening == "[\n" else "\n]")
     # Notes that follow the results should appear after them, where both go to one file.
     sys.stdout.flush()
+
+
+def write_markdown(titles: Sequence[str], rows: Sequence[Sequence[Cell]]) -> None:
+    """Print a table whose first column is names, and whose others are numbers."""
+
+    def text(cell: Cell) -> str:
+        return _MARKUP.sub(r"\\\g<0>", shown(cell))
+
+    rule = ["---", *["---:"] * (len(titles) - 1)]
+    for row in map(text, titles), rule, *(map(text, row) for row in rows):
+        print(f"| {' | '.join(row)} |", flush=True)
 
 
 def write_json(document: Mapping[str, Any]) -> None:
@@ -93,7 +109,7 @@ def _write_table(titles: Sequence[str], rows: Iterable[Sequence[Cell]]) -> None:
     measured = list(islice(rows, MEASURED_ROWS))
     columns = list(zip(titles, *measured, strict=True))
     widths = [max(cell_len(shown(cell)) for cell in column) for column in columns]
-    numeric = [any(type(cell) in (int, float) for cell in column) for column in columns]
+    numeric = [any(type(cell) in (int, float, Figure) for cell in column) for column in columns]
 
     def line(row: Sequence[Cell]) -> str:
         cells = []

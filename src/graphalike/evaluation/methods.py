@@ -15,12 +15,22 @@ from scipy.spatial.distance import cdist
 from graphalike.distance.pairwise import pairwise
 from graphalike.errors import GraphalikeError, quoted
 from graphalike.evaluation.matrices import SUFFIXES
+from graphalike.evaluation.neural import (
+    Trainee,
+    architecture_named,
+    architecture_names,
+    is_architecture,
+    is_model,
+    score_with,
+)
 from graphalike.graphs.graphset import GraphSet
 from graphalike.index.by_dress import Dress
 from graphalike.index.vectors import embed
 from graphalike.metrics import Matrix
 
 Meaning = Literal["score", "similarity", "distance"]
+
+SOLVERS = "ged", "beam", "hungarian", "vj", "hed"
 
 
 @dataclass(frozen=True)
@@ -45,30 +55,56 @@ class Method:
             )
 
 
-def as_method(given: Any, timeout: float | None, workers: int | None) -> Method:
+@dataclass(frozen=True)
+class BuiltIn(Method):
+    """One of ours: with a `key`, its result is kept for a call that carries on after a kill."""
+
+    warm_up: bool = True
+    key: str | None = None
+
+
+def as_method(given: Any, timeout: float | None, workers: int | None) -> Method | Trainee:
     if isinstance(given, Method):
         return given
     if isinstance(given, Dress):
-        return Method(partial(_by_dress, given, workers), warm_up=True)
+        return BuiltIn(partial(_by_dress, given, workers))
+    if is_architecture(given):
+        return Trainee.of(given)
+    if is_model(given):
+        return BuiltIn(partial(score_with, given, workers), "similarity")
     if hasattr(given, "score"):
         return Method(given.score, "similarity", warm_up=True)
-    if not isinstance(given, str | os.PathLike):
+    if not isinstance(given, str | os.PathLike) or Path(given).suffix.lower() in SUFFIXES:
         return Method(given)
-
-    def by_ged(queries: GraphSet, database: GraphSet) -> Matrix:
-        return pairwise(queries, database, timeout=timeout, workers=workers).distance
-
-    named = {"ged": Method(by_ged, "distance", warm_up=True), "size": Method(_by_size)}
-    if given in named:
-        return named[str(given)]
-    if dress := Dress.named(str(given)):
-        return as_method(dress, timeout, workers)
-    if Path(given).suffix.lower() in SUFFIXES:
-        return Method(given)
+    name = os.fspath(given).lower()
+    if name in SOLVERS:
+        solve = partial(_by_solver, name, timeout, workers)
+        return BuiltIn(solve, "distance", key=f"{name} {timeout}")
+    if name == "size":
+        return BuiltIn(_by_size)
+    if found := Dress.named(name) or architecture_named(name):
+        return as_method(found, timeout, workers)
     raise GraphalikeError(
-        f"{quoted(given)} is not a method. Give dress, {', '.join(named)}, a model, or a matrix of "
-        "scores (.npy, .npz or .csv)."
+        f"{quoted(given)} is not a method. Give dress, size, {', '.join(SOLVERS)}, an architecture "
+        f"to train ({architecture_names()}), a model, or a matrix of scores (.npy, .npz or .csv)."
     )
+
+
+def is_model_file(text: str) -> bool:
+    """Whether a file of this name exists, and the text is no matrix and no name of a method."""
+    path, name = Path(text), text.lower()
+    if not path.is_file() or path.suffix.lower() in SUFFIXES or name in (*SOLVERS, "size"):
+        return False
+    return not (Dress.named(name) or architecture_named(name))
+
+
+def _by_solver(
+    name: str, timeout: float | None, workers: int | None, queries: GraphSet, database: GraphSet
+) -> Matrix:
+    if name == "ged":
+        return pairwise(queries, database, timeout=timeout, workers=workers).distance
+    table = pairwise(queries, database, method=name, workers=workers)
+    return table.lower_bound if name == "hed" else table.distance
 
 
 def _by_size(queries: GraphSet, database: GraphSet) -> Matrix:

@@ -2,24 +2,28 @@
 
 from __future__ import annotations
 
+import math
 import os
-import time
-from collections.abc import Mapping
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from numbers import Integral, Real
 from typing import Any, Literal
 
 import numpy as np
 
 from graphalike import metrics
+from graphalike.blocks import count_workers
 from graphalike.errors import GraphalikeError
-from graphalike.evaluation.matrices import as_matrix
+from graphalike.evaluation.journal import Journal, Run
 from graphalike.evaluation.methods import Method, as_method
+from graphalike.evaluation.neural import is_architecture
+from graphalike.evaluation.plot import plot_against_time
+from graphalike.evaluation.runner import Runner
 from graphalike.evaluation.split import Split, split_by_file
 from graphalike.evaluation.truth import true_distances
 from graphalike.formats.reading import read
 from graphalike.graphs.convert import as_data
 from graphalike.graphs.data import check_comparable
-from graphalike.graphs.graphset import GraphSet
 from graphalike.graphs.labels import DEFAULT, LabelArgument, Labelling
 from graphalike.index.by_dress import Dress
 from graphalike.metrics import Matrix
@@ -30,11 +34,16 @@ Scores = dict[str, float | None]
 
 @dataclass(frozen=True)
 class Evaluation:
-    """`scores[method][metric]`, and what they were measured on."""
+    """`scores[method][metric]`, as the mean over the seeds, and what they were measured on."""
 
     scores: dict[str, Scores]
     unseen_scores: dict[str, Scores]
     """The same for the `unseen` queries alone; empty if there are none."""
+    deviations: dict[str, Scores]
+    unseen_deviations: dict[str, Scores]
+    """Standard deviations, for the methods that ran with several seeds."""
+    runs: dict[str, list[Run]] = field(repr=False)
+    """What each method predicted, for each seed."""
     queries: int
     unseen: int
     """Queries with no isomorphic copy in the database."""
@@ -42,6 +51,10 @@ class Evaluation:
     order: Order
     settled: float
     """The share of true distances that are proven or given; the others are upper bounds."""
+
+    def plot(self, path: str | os.PathLike[str]) -> None:
+        """Draw accuracy against time, as an .svg or .png file."""
+        plot_against_time(self.scores, self.deviations, path)
 
 
 def evaluate(
@@ -55,22 +68,34 @@ def evaluate(
     node_label: LabelArgument = DEFAULT,
     edge_label: LabelArgument = DEFAULT,
     timeout: float | None = 1.0,
+    minutes: float = 5,
+    seeds: int = 1,
     workers: int | None = None,
     cache: bool = True,
+    keep: str | os.PathLike[str] | None = None,
 ) -> Evaluation:
     """Measure how well each method ranks a database by unit-cost edit distance.
 
     Args:
         graphs: A folder or an archive with train and test graphs, or what `read` made of one.
             With `queries`, it is the database alone.
-        methods: "dress", "size", "ged", a `Dress`, a model, a function, a matrix or a `Method`;
-            or a list of them; or a mapping from names to them.
+        methods: "dress", "size", "ged", "beam", "hungarian", "vj", "hed", a `Dress`, an
+            architecture to train or its name, a model, a function, a matrix or a `Method`; or a
+            list of them; or a mapping from names to them.
         distances: The true distances (queries, database), as an array or a file. The solver
             finds those not given, in at most `timeout` seconds a pair, and keeps them in a cache.
         order: What the true ranking goes by. Left out, it is the similarity if a method predicts
             that, and otherwise the distance.
         count_ties: Whether p@k accepts every graph that ties with the true k-th.
+        minutes: The budget of each training. Each architecture is trained `seeds` times.
+        cache: Whether to keep solved distances, and unfinished work so that the same call carries
+            on after a kill.
+        keep: A folder in which trained models and predictions stay, for later calls to reuse.
     """
+    if not isinstance(seeds, Integral) or seeds < 1:
+        raise GraphalikeError(f"seeds must be a whole number above 0, not {seeds!r}.")
+    if not isinstance(minutes, Real) or not 0 < minutes < math.inf:
+        raise GraphalikeError(f"minutes must be a number above 0, not {minutes!r}.")
     if order not in (None, "distance", "similarity"):
         raise GraphalikeError(f'order is "distance" or "similarity", not {order!r}.')
     chosen = {name: as_method(x, timeout, workers) for name, x in _by_name(methods).items()}
@@ -78,27 +103,36 @@ def evaluate(
         learned = any(method.meaning == "similarity" for method in chosen.values())
         order = "similarity" if learned else "distance"
     split = _split(graphs, queries, node_label, edge_label)
-    # Predictions come first, so that a mistake in one does not wait for the solver.
-    predictions = {name: _predict(name, method, split) for name, method in chosen.items()}
+    journal = Journal(split, keep, cache)
+    runner = Runner(split, journal, minutes, count_workers(workers))
+    # What the user gave comes first, so that a mistake in it does not wait for the long work.
+    given = {name: runner.runs(name, x, seeds) for name, x in chosen.items() if type(x) is Method}
     truth = true_distances(split, distances, timeout, workers, cache)
+    runs = {name: given.get(name) or runner.runs(name, x, seeds) for name, x in chosen.items()}
     sizes, unseen = split.mean_sizes(), truth.distance.min(axis=1) > 0
 
-    def table(rows: Any) -> dict[str, Scores]:
+    def table(rows: Any) -> tuple[dict[str, Scores], dict[str, Scores]]:
         true = _Estimate.of(truth.distance[rows], "distance", sizes[rows])
-        return {
-            name: _measure(
-                _Estimate.of(values[rows], chosen[name].meaning, sizes[rows]),
-                true,
-                order,
-                count_ties,
-            )
-            | {"seconds a pair": seconds}
-            for name, (values, seconds) in predictions.items()
-        }
 
+        def measured(run: Run, meaning: str) -> Scores:
+            ours = _Estimate.of(run.values[rows], meaning, sizes[rows])
+            return _measure(ours, true, order, count_ties) | {"seconds a pair": run.seconds}
+
+        each = {name: [measured(run, chosen[name].meaning) for run in runs[name]] for name in runs}
+        return (
+            {name: _over_seeds(np.mean, scores) for name, scores in each.items()},
+            {name: _over_seeds(_deviation, x) for name, x in each.items() if len(x) > 1},
+        )
+
+    scores, deviations = table(slice(None))
+    unseen_scores, unseen_deviations = table(unseen) if unseen.any() else ({}, {})
+    journal.finish()
     return Evaluation(
-        scores=table(slice(None)),
-        unseen_scores=table(unseen) if unseen.any() else {},
+        scores=scores,
+        unseen_scores=unseen_scores,
+        deviations=deviations,
+        unseen_deviations=unseen_deviations,
+        runs=runs,
         queries=len(split.queries),
         unseen=int(unseen.sum()),
         database=len(split.database),
@@ -136,6 +170,17 @@ def _measure(ours: _Estimate, true: _Estimate, order: Order, count_ties: bool) -
     }
 
 
+def _over_seeds(summarise: Callable[[Any], Any], runs: list[Scores]) -> Scores:
+    return {
+        metric: None if first is None else float(summarise([run[metric] for run in runs]))
+        for metric, first in runs[0].items()
+    }
+
+
+def _deviation(values: list[float]) -> Any:
+    return np.std(values, ddof=1)
+
+
 def _by_name(methods: Any) -> Mapping[str, Any]:
     if isinstance(methods, Mapping):
         return methods
@@ -143,6 +188,7 @@ def _by_name(methods: Any) -> Mapping[str, Any]:
     for method in methods if isinstance(methods, list | tuple) else [methods]:
         is_text = isinstance(method, str | os.PathLike | Dress)
         name = str(method) if is_text else getattr(method, "__name__", type(method).__name__)
+        name = method.name if is_architecture(method) else name
         named[f"{name} {len(named) + 1}" if name in named else name] = method
     return named
 
@@ -160,18 +206,3 @@ def _split(
         raise GraphalikeError("Evaluation needs at least one query and one graph to rank.")
     check_comparable(*split)
     return split
-
-
-def _predict(name: str, method: Method, split: Split) -> tuple[Matrix, float | None]:
-    """The method's matrix, and its wall time for each pair."""
-    found, seconds = method.predict, None
-    if callable(found):
-        if method.warm_up:
-            found(*(GraphSet(part)[:1] for part in split))
-        start = time.perf_counter()
-        found = found(GraphSet(split.queries), GraphSet(split.database))
-        seconds = (time.perf_counter() - start) / np.prod(split.shape).item()
-    values = as_matrix(found, split, f"The result of {name}")
-    if not np.isfinite(values).all():
-        raise GraphalikeError(f"The result of {name} has missing or infinite values.")
-    return values, seconds

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import hashlib
 import re
 from pathlib import PurePosixPath
 from typing import NamedTuple
@@ -29,6 +30,17 @@ class Split(NamedTuple):
     def mean_sizes(self) -> NDArray[np.float64]:
         """The mean node count of each pair, by which a similarity scales a distance."""
         return np.maximum(np.add.outer(self.queries.node_counts, self.database.node_counts), 1) / 2
+
+    def digest(self) -> str:
+        """Changes with any node, edge or label."""
+        digest = hashlib.sha256()
+        for data in self:
+            nodes, edges = data.node_labels, data.edge_labels
+            facts = len(data), data.directed, nodes.vocabulary, edges.vocabulary
+            digest.update(repr(facts).encode())
+            for part in data.node_offsets, data.edge_offsets, data.edges, nodes.codes, edges.codes:
+                digest.update(part.tobytes())
+        return digest.hexdigest()[:32]
 
 
 def split_by_file(data: GraphData) -> Split:

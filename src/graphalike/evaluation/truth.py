@@ -2,11 +2,8 @@
 
 from __future__ import annotations
 
-import hashlib
 import math
-import zipfile
 from contextlib import suppress
-from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -15,6 +12,7 @@ from platformdirs import user_cache_path
 
 from graphalike.distance.pairwise import pairwise
 from graphalike.errors import GraphalikeError
+from graphalike.evaluation.journal import UNREADABLE
 from graphalike.evaluation.matrices import as_matrix
 from graphalike.evaluation.split import Split
 from graphalike.files import replacing
@@ -44,13 +42,10 @@ def true_distances(
 
 
 def _solved(split: Split, timeout: float | None, workers: int | None, cache: bool) -> Truth:
-    path, limit = _cache_file(split), math.inf if timeout is None else timeout
+    path, limit = CACHE / f"{split.digest()}.npz", math.inf if timeout is None else timeout
     if cache:
         # A cache that cannot be read or written only costs time.
-        with (
-            suppress(OSError, ValueError, KeyError, EOFError, zipfile.BadZipFile),
-            np.load(path) as kept,
-        ):
+        with suppress(*UNREADABLE), np.load(path) as kept:
             if kept["settled"].all() or kept["timeout"] >= limit:
                 return Truth(kept["distance"], kept["settled"])
     table = pairwise(*split, timeout=timeout, workers=workers)
@@ -62,14 +57,3 @@ def _solved(split: Split, timeout: float | None, workers: int | None, cache: boo
                     file, distance=table.distance, settled=table.exact, timeout=limit
                 )
     return Truth(table.distance, table.exact)
-
-
-def _cache_file(split: Split) -> Path:
-    """Named after everything that the distances depend on."""
-    digest = hashlib.sha256()
-    for data in split:
-        nodes, edges = data.node_labels, data.edge_labels
-        digest.update(repr((len(data), data.directed, nodes.vocabulary, edges.vocabulary)).encode())
-        for array in (data.node_offsets, data.edge_offsets, data.edges, nodes.codes, edges.codes):
-            digest.update(array.tobytes())
-    return CACHE / f"{digest.hexdigest()[:32]}.npz"

@@ -88,7 +88,7 @@ def train(
     choices = [*answers, architecture, budget, edited_copies, validation, seed, chosen.type]
     saved = Checkpoint(None if checkpoint is None else Path(checkpoint), data, choices)
     syllabus = Syllabus(data, validation, budget, chosen, seed)
-    with _threads(cores, chosen), own_stream(chosen), torch.enable_grad():
+    with limited_threads(cores, chosen), own_stream(chosen), torch.enable_grad():
         if task == "ged":
             with using(executor):
                 prepared = syllabus.for_ged(edited_copies, cores, saved)
@@ -160,10 +160,10 @@ def _require(name: str, value: Any, wanted: str, kind: type, low: float, high: f
 
 
 @contextmanager
-def _threads(cores: int, device: torch.device) -> Iterator[None]:
+def limited_threads(workers: int | None, device: torch.device) -> Iterator[None]:
     before = torch.get_num_threads()
     if device.type == "cpu":
-        torch.set_num_threads(min(cores, MAX_THREADS))
+        torch.set_num_threads(min(count_workers(workers), MAX_THREADS))
     try:
         yield
     finally:
