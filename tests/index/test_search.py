@@ -1,4 +1,8 @@
+import gc
 import random
+import sys
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
 import networkx as nx
 import numpy as np
@@ -117,3 +121,30 @@ def test_a_query_of_another_kind_is_refused():
     for query in ("CC", letters):
         with pytest.raises(ga.GraphalikeError, match=r"molecules have only|labels such as"):
             index.search(query)
+
+
+def test_eight_threads_on_one_index_get_the_answers_of_one(library):
+    graphs, distances = library
+    index = ga.Index(graphs)
+
+    def nearest(query):
+        return [hit.position for hit in index.search(graphs[query % 8], k=10, timeout=None)]
+
+    with ThreadPoolExecutor(8) as threads:
+        found = list(threads.map(nearest, range(32)))
+    assert found == [scan(row, k=10) for row in distances] * 4
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="reads /proc")
+def test_ten_thousand_searches_leak_no_memory(library):
+    graphs, _ = library
+    index, query = ga.Index(graphs[:50]), graphs[0]
+
+    def pages_after(searches):
+        for _ in range(searches):
+            index.search(query, within=2, workers=1)
+        gc.collect()
+        return int(Path("/proc/self/statm").read_text().split()[1])
+
+    before = pages_after(500)
+    assert pages_after(10_000) - before < 250

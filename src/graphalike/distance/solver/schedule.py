@@ -31,6 +31,8 @@ FIRST_STRIDE, WIDE_GAP = 2, 8
 # From this many rows, a good mapping is wanted before the first assignment.
 LARGE = 64
 FIRST_REGROWTH = 200_000
+# The crowding at which the strong bound gets its shortest turns.
+USELESS = 128.0
 # Above this, one check of the strong bound would take milliseconds.
 LARGEST_ITERATION = 300_000
 
@@ -62,14 +64,10 @@ def _plan_effort(work: Work, limit: float) -> None:
     edges_count = work.rules.any_edge + work.rules.same_edge > 0
     if work.rows.links and work.columns.links and edges_count and iteration < LARGEST_ITERATION:
         # The smaller the graphs, the likelier the quick bound is to finish them first.
-        work.next_switch = int(5000 + 6e7 / rows**3 + 4 * iteration * _crowding(work))
-
-
-@step
-def _crowding(work: Work) -> float:
-    """1 for trees, and huge for dense graphs, where the strong bound is slow and adds little."""
-    density = max(work.rows.links / work.rows.nodes, work.columns.links / work.columns.nodes)
-    return max(1.0, density) ** 4
+        # On dense graphs the strong bound is slow, and adds little.
+        density = max(work.rows.links / rows, work.columns.links / work.columns.nodes)
+        work.crowding, work.strong_lead = max(1.0, density) ** 4, np.inf
+        work.next_switch = int(5000 + 6e7 / rows**3 + 4 * iteration * work.crowding)
 
 
 @step
@@ -84,6 +82,9 @@ def advance(work: Work) -> None:
         if work.effort >= work.next_regrowth or work.regrowth.stage != IDLE:
             _regrow(work)
         elif work.effort >= work.next_switch:
+            _switch_bound(work)
+        elif work.relaxed and work.crowding < USELESS and _strong_bound_adds_nothing(work):
+            work.crowding = USELESS
             _switch_bound(work)
         elif visit(work):
             _next_round(work)
@@ -118,6 +119,12 @@ def _regrow(work: Work) -> None:
 
 
 @step
+def _strong_bound_adds_nothing(work: Work) -> bool:
+    """As on regular graphs, where even shares satisfy the relaxation."""
+    return work.strong_lead < work.rules.least_cost / 8
+
+
+@step
 def _switch_bound(work: Work) -> None:
     """Take turns, ever longer, since neither bound is the better for every pair."""
     if work.relaxation.size == 0:
@@ -126,7 +133,7 @@ def _switch_bound(work: Work) -> None:
             return
         start_relaxation(work)
     work.relaxed = not work.relaxed
-    turn = 1 + 600 / _crowding(work) ** 2 if work.relaxed else min(4.0, _crowding(work) / 16)
+    turn = 1 + 600 / work.crowding**2 if work.relaxed else min(8.0, work.crowding / 16)
     work.next_switch = work.effort + int(work.effort * turn) + 1
     work.want = max(work.floor, work.best + work.step)
     restart(work)

@@ -225,6 +225,8 @@ class Work(Struct):
     round_start: int
     last_round: int
     next_switch: int
+    crowding: float  # how little is expected of the strong bound
+    strong_lead: float  # how far it came out below the quick one, at the root
     next_regrowth: int
     next_poll: int
     pause_at: float

@@ -71,7 +71,10 @@ def visit(work: Work) -> bool:
     assignment.price, assignment.image = tree.prices[tree.level], tree.images[tree.level]
     slack = _settle(work, work.placement.gain)
     if 0 <= slack < PAUSED and work.relaxed:
+        quick_bound = work.want + slack
         slack = _settle_relaxation(work)
+        if tree.pristine and 0 <= slack < PAUSED:
+            work.strong_lead = quick_bound - (work.want + slack)
     if slack < 0:
         return _backtrack(work)
     if slack == PAUSED:
