@@ -79,6 +79,11 @@ def test_search_and_evaluate_take_the_model(cli, graphs):
     hits = cli("search", "graphs.jsonl", "graphs.jsonl::m7", "--by", "model", "--format", "csv")
     expected = sorted(model.score(library[7], library)[0], reverse=True)[:10]
     assert [float(hit["score"]) for hit in hits.csv()] == pytest.approx(expected, abs=1e-5)
+    Path("big.json").write_text(json.dumps(nx.node_link_data(molecule(0, 30), edges="edges")))
+    assert (
+        'warning: "big" has 30 nodes'
+        in cli("search", "graphs.jsonl", "big.json", "--by", "model").err
+    )
     for part in ("train", "test"):
         Path("set", part).mkdir(parents=True)
         shutil.copy("graphs.jsonl", Path("set", part))

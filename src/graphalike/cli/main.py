@@ -2,6 +2,7 @@
 
 import os
 import sys
+import warnings
 from collections.abc import Sequence
 from typing import Annotated
 
@@ -59,7 +60,9 @@ def main() -> None:
 def run(arguments: Sequence[str]) -> int:
     """Run a command and return its exit status."""
     try:
-        status = app(arguments or ["--help"], prog_name="graphalike", standalone_mode=False)
+        with warnings.catch_warnings():
+            warnings.showwarning = lambda message, *_, **__: note(f"warning: {message}")
+            status = app(arguments or ["--help"], prog_name="graphalike", standalone_mode=False)
         sys.stdout.flush()
     except GraphalikeError as error:
         note(f"error: {error}")

@@ -20,7 +20,7 @@ MAX_EDITS = 4
 # search is about close pairs.
 NEAR_SHARE = 0.1
 ORIGINAL_SHARE = 0.4
-MAX_QUERIES, MAX_DATABASE = 200, 500
+MIN_DATABASE, MAX_DATABASE = 20, 500
 VALIDATION_SHARE = 0.2
 # Hard pairs get their share of the time for at least this many; the solver's best path is then
 # nearly always the shortest, long before that can be proven.
@@ -80,9 +80,10 @@ class Labeller:
         """Held-out graphs against training graphs, a row at a time."""
         seconds = VALIDATION_SHARE * self.seconds
         # Even if every pair uses its whole time limit, there is time for several rows.
-        columns = int(min(MAX_DATABASE, max(20, seconds * self.workers / self.timeout / 10)))
-        queries = held_out[:MAX_QUERIES]
-        database = self.pool.training[: min(columns, max(20, pairs // len(queries)))]
+        affordable = seconds * self.workers / self.timeout / 10
+        queries = held_out[: pairs // MIN_DATABASE]
+        columns = max(MIN_DATABASE, min(MAX_DATABASE, affordable, pairs / len(queries)))
+        database = self.pool.training[: int(columns)]
         grid = np.stack(np.meshgrid(queries, database, indexing="ij"), axis=2)
         return self._rounds(lambda rows: grid[rows].reshape(-1, 2), len(queries), 1, seconds)
 

@@ -121,7 +121,7 @@ class Model:
         """A unit vector for each graph, close together where graphs are alike."""
         if self.settings.task == "ged":
             raise GraphalikeError("Only models trained on groups or on scored pairs embed graphs.")
-        data = self._admit(graphs)
+        data = self._admit(graphs, to_compare=False)
         vectors = np.empty((len(data), EMBEDDING), np.float32)
         with progress("Embedding", len(data)) as advance:
             for rows in _tiles(data.node_counts, TILE_PAIRS):
@@ -160,13 +160,14 @@ class Model:
         blank = from_records([record], Labelling())
         return replace(blank, labelling=self.labelling, molecular=self.settings.molecular)
 
-    def _admit(self, graphs: Any) -> GraphData:
+    def _admit(self, graphs: Any, to_compare: bool = True) -> GraphData:
         """Read graphs as the training graphs were read, and keep only what the network sees."""
         data, vocabulary = as_data(graphs, self.labelling), self.settings.vocabulary
         if not len(data):
             return data
         check_comparable(self._specimen, data)
-        check_sizes(self.network, data)
+        if to_compare:
+            check_sizes(self.network, data)
         wanted = len(vocabulary.feature_means)
         found = 0 if data.node_features is None else data.node_features.shape[1]
         if wanted and found != wanted:
@@ -180,12 +181,11 @@ class Model:
 
     def _out_of_range(self, data: GraphData) -> list[str]:
         (fewest, most), sizes = self.settings.node_range, data.node_counts
+        outliers = np.flatnonzero((sizes > most * SIZE_MARGIN) | (sizes < fewest / SIZE_MARGIN))
         problems = [
             f"{quoted(data.names[g])} has {sizes[g]} node{'s' * int(sizes[g] != 1)}, but the model "
             f"was trained on {fewest} to {most}"
-            for g in np.flatnonzero((sizes > most * SIZE_MARGIN) | (sizes < fewest / SIZE_MARGIN))[
-                :1
-            ]
+            for g in outliers[:1]
         ]
         vocabulary = self.settings.vocabulary
         for part, labels, offsets, seen in [

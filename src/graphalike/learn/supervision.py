@@ -19,7 +19,6 @@ from graphalike.formats.walking import walk
 from graphalike.graphs.columns import Coded
 from graphalike.graphs.data import GraphData
 from graphalike.graphs.labels import as_label
-from graphalike.learn.batches import Positions
 
 NO_GROUP = -1
 TITLES = ("first", "second", "score")
@@ -45,7 +44,7 @@ def read_groups(data: GraphData, groups: str | Iterable[Any]) -> NDArray[np.int6
     return np.where(np.isin(coded.codes, blank), NO_GROUP, coded.codes).astype(np.int64)
 
 
-def read_pairs(data: GraphData, pairs: Any) -> tuple[Positions, NDArray[np.float64]]:
+def read_pairs(data: GraphData, pairs: Any) -> tuple[NDArray[np.int64], NDArray[np.float64]]:
     """Positions (pairs, 2) and scores, from a CSV file or from (first, second, score) rows."""
     counts = Counter(data.names)
     positions = {name: position for position, name in enumerate(data.names)}

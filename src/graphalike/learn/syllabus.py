@@ -16,12 +16,13 @@ from graphalike.learn.batches import Positions
 from graphalike.learn.checkpoint import Checkpoint
 from graphalike.learn.files import Contents
 from graphalike.learn.fitting import Budget
-from graphalike.learn.labelling import MAX_QUERIES, Labeller, Pool
+from graphalike.learn.labelling import Labeller, Pool
 from graphalike.learn.lessons import Classification, Lesson, Pairs, Regression, group_pairs
 from graphalike.learn.supervision import NO_GROUP
 from graphalike.progress import progress
 
 MIN_GRAPHS, MIN_GROUPS = 4, 4
+MAX_QUERIES = 200
 # A larger collection is sampled: no budget would get through its pairs.
 MAX_NODES = 1_000_000
 LABELLING_SHARE = 0.2
@@ -30,6 +31,7 @@ MAX_LABELS = 3_000_000
 LABELS_PER_SECOND = {"cpu": 4_000, "cuda": 50_000}
 PAIRS_PER_COPY = 20
 VALIDATION_PER_LABEL, MIN_VALIDATION, MAX_VALIDATION = 0.02, 1_000, 60_000
+CHEAP_NODES, FEWEST_ON_LARGE_GRAPHS = 40, 100
 
 
 class Prepared(NamedTuple):
@@ -68,9 +70,9 @@ class Syllabus:
             Pairs(tensors[f"{part} graphs"].long().numpy(), tensors[f"{part} targets"].numpy())
             for part in ("validation", "training")
         )
-        queries = len(np.unique(validation.graphs[:, 0]))
-        lesson = Regression(pool.data, validation, pairs, queries)
-        return Prepared(lesson, training, held_out, facts)
+        queries = np.unique(validation.graphs[:, 0])
+        lesson = Regression(pool.data, validation, pairs, len(queries))
+        return Prepared(lesson, training, queries, facts)
 
     def for_groups(self, group_of: NDArray[np.int64]) -> Prepared:
         groups, sizes = np.unique(group_of[group_of != NO_GROUP], return_counts=True)
@@ -114,7 +116,11 @@ class Syllabus:
 
     @property
     def _validation_pairs(self) -> int:
-        return int(np.clip(self._labels * VALIDATION_PER_LABEL, MIN_VALIDATION, MAX_VALIDATION))
+        pairs = np.clip(self._labels * VALIDATION_PER_LABEL, MIN_VALIDATION, MAX_VALIDATION)
+        if self.budget.seconds < np.inf:
+            # One check on large graphs could otherwise outlast the whole budget.
+            pairs /= np.mean(np.maximum(1, self.data.node_counts / CHEAP_NODES) ** 2)
+        return max(int(pairs), FEWEST_ON_LARGE_GRAPHS)
 
     def _split(self, items: Positions, fewest: int, most: int = 10**9) -> list[Positions]:
         """The items for training and those held out, each in random order."""

@@ -1,0 +1,1 @@
+"""A searchable collection: storage, filters and search."""
