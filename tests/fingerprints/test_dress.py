@@ -67,6 +67,7 @@ def test_workers_pauses_and_overflowing_triangles_change_no_bit(monkeypatch):
     graphs = [nx.path_graph(4), nx.gnp_random_graph(70, 0.8, seed=0), nx.empty_graph(2)]
     graphs += [nx.powerlaw_cluster_graph(300, 4, 0.5, seed=0), nx.complete_graph(5)]
     in_one_go = ga.fingerprint(graphs, workers=1)
+    monkeypatch.setattr(module, "RUN_EDGES", 100)
     monkeypatch.setattr(module, "STEPS_AT_A_TIME", 1)
     monkeypatch.setattr(equation, "TRIANGLE_ROOM", 0)
     assert ga.fingerprint(graphs, workers=3).tobytes() == in_one_go.tobytes()

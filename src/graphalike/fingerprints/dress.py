@@ -29,6 +29,7 @@ MAX_PERCENTILES = 10_000
 MAX_WEIGHT = 1e15
 """Sums are exact on a grid set by the heaviest edge, which must leave room for weights near 1."""
 
+RUN_EDGES = 100_000
 STEPS_AT_A_TIME = 20_000_000
 
 
@@ -74,13 +75,18 @@ def fingerprint(
     ranks, workers = label_ranks(data, label_weights), count_workers(workers)
     rows = np.zeros((len(data), len(column_names(percentiles))))
 
-    def fill(block: slice, stop: Event) -> None:
+    # Workers take whole runs of graphs, since each call has a fixed cost.
+    sizes = data.edge_offsets + np.arange(len(data) + 1)
+    cuts = sorted({*np.searchsorted(sizes, np.arange(0, sizes[-1], RUN_EDGES)).tolist(), len(data)})
+
+    def fill(runs: slice, stop: Event) -> None:
+        block = slice(cuts[runs.start], cuts[runs.stop])
         part = data.take(block)
         values = _solve(part, ranks, stop.is_set)
         describe(frozen(part.edge_offsets), frozen(part.edges), values, rows[block])
 
-    with progress("Fingerprints", len(data)) as advance:
-        share_out(fill, len(data), workers, advance)
+    with progress("Fingerprints", len(cuts) - 1) as advance:
+        share_out(fill, len(cuts) - 1, workers, advance)
     return rows
 
 
