@@ -65,3 +65,9 @@ def test_an_index_answers_like_its_file_and_remembers_its_labels(cli, built, by)
 def test_a_search_may_not_contradict_the_index(cli, built):
     assert "with no --edge-label" in cli("search", built, "CC", "--edge-label", "bond").error()
     assert "only to edit" in cli("search", built, "CC", "--by", "dress", "--within", 1).error()
+
+
+def test_an_index_serves_wherever_a_file_does(cli, built):
+    assert cli("fingerprint", built).out == cli("fingerprint", "a.csv").out
+    assert cli("search", built, f"{built}::ethanol", "--format", "json").json()[0]["distance"] == 0
+    assert "holds 4 graphs" in cli("index", "add", built, built).err

@@ -4,6 +4,7 @@ import os
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, fields, replace
+from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
@@ -87,7 +88,11 @@ class Input:
         """Stream files. `like` is what an index or a model remembers; it replaces typed labels."""
         from graphalike.formats.job import Report
         from graphalike.formats.reading import read_chunks
+        from graphalike.index.folder import is_index
 
+        if len(paths) == 1 and is_index(Path(paths[0]).expanduser()):
+            yield from _stored_chunks(paths[0], like or self.labelling())
+            return
         report = Report()
         yield from read_chunks(paths, like or self.labelling(), self._options(workers), report)
         _tell_what_was_left_out(report)
@@ -155,6 +160,17 @@ class Input:
             nodes=self.nodes,
             workers=workers,
         )
+
+
+def _stored_chunks(path: str, labelling: "Labelling") -> "Iterator[GraphData]":
+    from graphalike.graphs.convert import as_data
+    from graphalike.index.index import Index
+    from graphalike.index.storage import in_blocks
+
+    data = Index.open(path).graphs.data
+    if not len(data):
+        raise GraphalikeError(f"{path}: the index holds no graphs.")
+    return (as_data(block, labelling) for block in in_blocks(data) if len(block))
 
 
 def names_a_file(text: str) -> bool:
