@@ -33,6 +33,7 @@ if TYPE_CHECKING:
     from graphalike.learn.model import OutOfRangeWarning as OutOfRangeWarning
     from graphalike.learn.model import load_model as load_model
     from graphalike.learn.training import train as train
+    from graphalike.render.report import report as report
 
 # Each name loads on first use, so that `import graphalike` and `--help` stay instant.
 _HOMES = {
@@ -60,6 +61,7 @@ _HOMES = {
     "mcs": "distance.compare",
     "pairwise": "distance.pairwise",
     "read": "formats.reading",
+    "report": "render.report",
     "Architecture": "learn.architecture",
     "Model": "learn.model",
     "OutOfRangeWarning": "learn.model",

@@ -9,6 +9,8 @@ from typing import BinaryIO
 
 from graphalike.errors import GraphalikeError, quoted
 
+PICTURE_TYPES, PAGE_TYPES = (".svg", ".png"), (".html", ".htm")
+
 
 def destination(path: str | os.PathLike[str], types: Collection[str]) -> Path:
     """Check where a result is to go. Call it before the work, so that none is wasted."""

@@ -1,17 +1,19 @@
 """`graphalike compare`."""
 
 from dataclasses import asdict
+from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
 from graphalike.cli.inputs import Input
-from graphalike.cli.options import OutputFormat, Pricing, with_groups
-from graphalike.cli.output import Format, shown, write_json, write_rows
+from graphalike.cli.options import Drawing, OutputFormat, Pricing, with_groups
+from graphalike.cli.output import Format, write_json, write_rows
 from graphalike.errors import GraphalikeError, quoted
+from graphalike.files import PICTURE_TYPES, destination
+from graphalike.render import words
 
 if TYPE_CHECKING:
-    from graphalike.distance.edits import Edit
     from graphalike.distance.match import Alignment, CommonSubgraph, Match
     from graphalike.graphs.data import GraphData
 
@@ -30,6 +32,7 @@ def compare(
     timeout: Annotated[
         float, typer.Option(min=0, metavar="SECONDS", help="When to stop proving; inf never does.")
     ] = 10,
+    draw: Drawing = None,
     format: OutputFormat = Format.TABLE,
 ) -> None:
     """Give the edit distance of two graphs, and the edits that turn the first into the second."""
@@ -37,13 +40,22 @@ def compare(
 
     if mcs and pricing != Pricing():
         raise GraphalikeError("--mcs counts common edges, so it takes no costs.")
-    costs = pricing.costs()
+    costs, picture = pricing.costs(), draw and destination(draw, PICTURE_TYPES)
     ours = _only_graph(first, reading.read_either(first))
     theirs = _only_graph(second, reading.read_query(second))
     if mcs:
-        _write_common(solver.mcs(ours, theirs, timeout=timeout), format)
+        common = solver.mcs(ours, theirs, timeout=timeout)
+        _draw(common, picture)
+        _write_common(common, format)
     else:
-        _write_match(solver.ged(ours, theirs, costs=costs, timeout=timeout), format)
+        match = solver.ged(ours, theirs, costs=costs, timeout=timeout)
+        _draw(match, picture)
+        _write_match(match, format)
+
+
+def _draw(result: "Alignment", picture: Path | None) -> None:
+    if picture:
+        result.draw(picture)
 
 
 def _only_graph(argument: str, data: "GraphData") -> "GraphData":
@@ -56,11 +68,10 @@ def _only_graph(argument: str, data: "GraphData") -> "GraphData":
 
 def _write_match(match: "Match", format: Format) -> None:
     if format is Format.TABLE:
-        proof = "proven" if match.exact else f"not proven; at least {shown(match.lower_bound)}"
-        print(f"Distance {shown(match.distance)} ({proof}), similarity {match.similarity:.3f}")
+        print(words.match_headline(match))
         if match.edits:
             print()
-            rows = ((edit.cost, in_words(edit, match)) for edit in match.edits)
+            rows = zip((edit.cost for edit in match.edits), match.in_words(), strict=True)
             write_rows(["cost", "edit"], rows, format)
     else:
         figures = ("distance", "lower_bound", "exact", "similarity")
@@ -69,12 +80,11 @@ def _write_match(match: "Match", format: Format) -> None:
 
 def _write_common(common: "CommonSubgraph", format: Format) -> None:
     if format is Format.TABLE:
-        proof = "proven" if common.exact else f"not proven; at most {common.upper_bound}"
-        print(f"Common edges: {common.size} ({proof})")
+        print(words.common_headline(common))
         if common.edges:
             print()
             pairs = ((edge, [common.mapping[end] for end in edge]) for edge in common.edges)
-            rows = ([_edge(ours, common), _edge(theirs, common)] for ours, theirs in pairs)
+            rows = ([words.edge_in_words(edge, common.first) for edge in pair] for pair in pairs)
             write_rows(["first", "second"], rows, format)
     else:
         _write_summary(common, ("size", "upper_bound", "exact"), {"edges": common.edges}, format)
@@ -90,26 +100,3 @@ def _write_summary(
         write_rows(list(summary), [list(summary.values())], format)
     else:
         write_json({**summary, "mapping": list(result.mapping.items()), **details})
-
-
-def in_words(edit: "Edit", match: "Alignment") -> str:
-    """An insertion names nodes of the second graph; the other edits name those of the first."""
-    nouns = {"node": "atom", "edge": "bond"} if match.first.data.molecular else {}
-    item = edit.second if edit.action == "insert" else edit.first
-    name = item if edit.part == "node" else _edge(item, match)
-    subject = f"{nouns.get(edit.part, edit.part)} {name}"
-    if edit.action == "substitute":
-        return f"change {subject} from {_label(edit.old_label)} to {_label(edit.new_label)}"
-    label = edit.new_label if edit.action == "insert" else edit.old_label
-    verb = "insert the second's" if edit.action == "insert" else "delete"
-    return f"{verb} {subject}" if label is None else f"{verb} {subject} ({_label(label)})"
-
-
-def _edge(ends: Any, result: "Alignment") -> str:
-    return f"{ends[0]} {'->' if result.first.directed else '-'} {ends[1]}"
-
-
-def _label(label: Any) -> str:
-    if isinstance(label, tuple):
-        return ", ".join(map(_label, label))
-    return "no label" if label is None else str(label)

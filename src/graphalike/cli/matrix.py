@@ -8,9 +8,17 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from graphalike.cli.inputs import Input
-from graphalike.cli.options import OutputFormat, Pricing, Workers, with_cluster, with_groups
+from graphalike.cli.options import (
+    Drawing,
+    OutputFormat,
+    Pricing,
+    Workers,
+    with_cluster,
+    with_groups,
+)
 from graphalike.cli.output import Cell, Format, note, write_json, write_rows
 from graphalike.errors import GraphalikeError
+from graphalike.files import PICTURE_TYPES, destination
 
 if TYPE_CHECKING:
     from graphalike.distance.table import NearPairs, Table
@@ -45,6 +53,7 @@ def matrix(
         Path | None,
         typer.Option(metavar="FOLDER", help="Write .npy tables here. A killed run resumes."),
     ] = None,
+    draw: Drawing = None,
     format: OutputFormat = Format.TABLE,
     workers: Workers = None,
 ) -> None:
@@ -53,13 +62,17 @@ def matrix(
 
     if within is not None and values is not Values.DISTANCE:
         raise GraphalikeError("--within lists every value of each pair, so it takes no --values.")
-    costs = pricing.costs()
+    if within is not None and draw:
+        raise GraphalikeError("A heat map needs every pair, so --draw takes no --within.")
+    costs, picture = pricing.costs(), draw and destination(draw, PICTURE_TYPES)
     rows = reading.read_either(first, workers)
     columns = None if second is None else reading.read_query(second, workers=workers)
     names = list(rows.names), list((columns or rows).names)
     options = {"costs": costs, "timeout": timeout, "workers": workers, "out": out}
     if within is None:
         table = pairwise(rows, columns, within=None, **options)
+        if picture:
+            table.draw(picture, values)
         if out is None:
             _write_table(table, *names, values, format)
         else:

@@ -9,6 +9,7 @@ import inspect
 import math
 from collections.abc import Callable
 from dataclasses import dataclass, is_dataclass
+from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
@@ -19,6 +20,9 @@ from graphalike.errors import GraphalikeError, quoted
 if TYPE_CHECKING:
     from graphalike.distance.costs import Costs
 
+Drawing = Annotated[
+    Path | None, typer.Option("--draw", metavar="FILE", help="Save a picture, as .svg or .png.")
+]
 OutputFormat = Annotated[Format, typer.Option("--format", help="How to print the results.")]
 Workers = Annotated[
     int | None, typer.Option("--workers", metavar="N", help="Cores to use. Default: all.")

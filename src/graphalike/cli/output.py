@@ -11,6 +11,9 @@ from enum import StrEnum
 from itertools import chain, islice
 from typing import Any
 
+from graphalike.errors import visible
+from graphalike.render.words import number
+
 Cell = str | int | float | bool | None
 
 # A longer table takes its widths from this many rows, so that it can be streamed.
@@ -76,19 +79,12 @@ def write_json(document: Mapping[str, Any]) -> None:
     print("{", ",\n".join(lines), "}", sep="\n")
 
 
-def visible(text: str, keep: str = "") -> str:
-    """Spell out control characters, which a terminal would obey."""
-    if text.isprintable():
-        return text
-    return "".join(c if c.isprintable() or c in keep else ascii(c)[1:-1] for c in text)
-
-
 def shown(cell: Cell) -> str:
     """A value as a person reads it."""
     if isinstance(cell, bool):
         return "yes" if cell else "no"
     if isinstance(cell, float):
-        return str(int(cell)) if cell.is_integer() and abs(cell) < 1e15 else f"{cell:.6g}"
+        return number(cell)
     return "" if cell is None else visible(str(cell))
 
 

@@ -11,6 +11,7 @@ from graphalike.cli.options import OutputFormat, Pricing, Workers, with_cluster,
 from graphalike.cli.output import Cell, Format, note, shown, write_rows
 from graphalike.cli.rankings import DRESS_HELP, load_ranking
 from graphalike.errors import GraphalikeError, quoted
+from graphalike.files import PAGE_TYPES, destination
 
 if TYPE_CHECKING:
     from graphalike.graphs.data import GraphData
@@ -54,10 +55,15 @@ def search(
         str | None,
         typer.Option(metavar="TITLES", help="The graphs' own columns to show, or all, or none."),
     ] = None,
+    html: Annotated[
+        Path | None,
+        typer.Option(metavar="FILE", help="Save a page that shows each hit and its edits."),
+    ] = None,
     format: OutputFormat = Format.TABLE,
     workers: Workers = None,
 ) -> None:
     """Find the graphs nearest to a query."""
+    page = html and destination(html, PAGE_TYPES)
     costs, ranking = pricing.costs(), load_ranking(by)
     index, queries = _load(library, query, reading, ranking, workers)
     titles = _chosen_columns(index.graphs.data, columns, format)
@@ -65,6 +71,19 @@ def search(
     found = index.search_many(
         queries, k, within=within, by=ranking, costs=costs, workers=workers, **limit
     )
+    if page:
+        from graphalike.render.report import report
+
+        rankings = {"": found}
+        if ranking != "ged":
+            rankings = {f"By {Path(by).name}": found}
+            try:
+                # The default time limit holds: --timeout is for the ranking that was asked for.
+                exact = index.search_many(queries, k, costs=costs, workers=workers)
+                rankings = {"By edit distance": exact, **rankings}
+            except GraphalikeError as error:
+                note(f"The page has no ranking by edit distance. {error}")
+        report(rankings, page, columns=None if columns is None else titles)
     _write_hits(queries.names, found, titles, format, scored=ranking != "ged")
     if ranking == "ged":
         _tell_completeness(found, format)

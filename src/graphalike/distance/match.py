@@ -12,6 +12,7 @@ from graphalike.distance.edits import NONE, Edit, list_edits, pair_edges
 from graphalike.distance.table import similarity_of
 from graphalike.errors import GraphalikeError
 from graphalike.graphs.graphset import Graph
+from graphalike.picture import PathLike, Picture
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -35,6 +36,17 @@ class Alignment:
         theirs = self.second.nodes
         pairs = zip(self.first.nodes, self.image, strict=True)
         return {node: theirs[partner] for node, partner in pairs if partner != NONE}
+
+    def draw(self, path: PathLike | None = None) -> Picture:
+        """Both graphs, with partners in the same place. `path` saves it, as .svg or .png."""
+        from graphalike.render.drawing import draw_alignment
+
+        return draw_alignment(self).saved(path)
+
+    def _repr_svg_(self) -> str | None:
+        from graphalike.render.drawing import notebook_svg
+
+        return notebook_svg(self.draw)
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -60,6 +72,12 @@ class Match(Alignment):
             raise GraphalikeError("This method gives only a lower bound, and no edits.")
         first, second = self.first.data, self.second.data
         return list_edits(first, second, self.image, self.edge_image, self.costs)
+
+    def in_words(self) -> list[str]:
+        """Each of `edits` as the command line words it."""
+        from graphalike.render.words import edit_in_words
+
+        return [edit_in_words(edit, self.first) for edit in self.edits]
 
     def __repr__(self) -> str:
         proof = "exact" if self.exact else f"at least {self.lower_bound:g}"

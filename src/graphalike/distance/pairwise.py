@@ -114,5 +114,13 @@ def _near_pairs(
     sizes = first.node_counts[i], second.node_counts[j]
     names = first.names, second.names
     return NearPairs(
-        found[2], found[3], *sizes, *names, i=i, j=j, complete=found.shape == not_far.shape
+        found[2],
+        found[3],
+        *sizes,
+        *names,
+        i=i,
+        j=j,
+        complete=found.shape == not_far.shape,
+        is_square=is_square,
+        mirrored=mirrored,
     )

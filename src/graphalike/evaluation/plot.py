@@ -8,7 +8,7 @@ from importlib.util import find_spec
 from pathlib import Path
 
 from graphalike.errors import GraphalikeError
-from graphalike.files import destination, replacing
+from graphalike.files import PICTURE_TYPES, destination, replacing
 
 PANELS = {"spearman": "Spearman's rho", "p@10": "Precision at 10"}
 MARKERS = "osD^vP"
@@ -20,7 +20,7 @@ def plot_destination(path: str | os.PathLike[str]) -> Path:
     """Check that the plot can be made. Call it before the work, so that none is wasted."""
     if find_spec("matplotlib") is None:
         raise GraphalikeError("Plots need Matplotlib: pip install 'graphalike[plot]'")
-    return destination(path, (".svg", ".png"))
+    return destination(path, PICTURE_TYPES)
 
 
 def plot_against_time(scores: Table, deviations: Table, path: str | os.PathLike[str]) -> None:

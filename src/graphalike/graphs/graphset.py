@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from graphalike.errors import GraphalikeError
 from graphalike.graphs.convert import Converted, as_data
 from graphalike.graphs.labels import DEFAULT, Attributes, LabelArgument, Labelling
+from graphalike.picture import PathLike, Picture
 
 
 class Graph(Converted):
@@ -81,6 +82,17 @@ class Graph(Converted):
         simple = (nx.DiGraph if self.directed else nx.Graph)(graph)
         return simple if simple.number_of_edges() == self.num_edges else graph
 
+    def draw(self, path: PathLike | None = None) -> Picture:
+        """A picture of the graph. `path` saves it, as .svg or .png."""
+        from graphalike.render.drawing import draw_graph
+
+        return draw_graph(self).saved(path)
+
+    def _repr_svg_(self) -> str | None:
+        from graphalike.render.drawing import notebook_svg
+
+        return notebook_svg(self.draw)
+
     def __repr__(self) -> str:
         return f"<Graph {self.name!r}: {self.num_nodes} nodes, {self.num_edges} edges>"
 
@@ -148,6 +160,11 @@ class GraphSet(Converted):
 
     def __iter__(self) -> Iterator[Graph]:
         return (self[position] for position in range(len(self)))
+
+    def _repr_svg_(self) -> str | None:
+        from graphalike.render.drawing import draw_gallery, notebook_svg
+
+        return notebook_svg(lambda: draw_gallery(self))
 
     def __repr__(self) -> str:
         return f"<GraphSet of {len(self)} {'molecules' if self.data.molecular else 'graphs'}>"

@@ -4,9 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import overload
+from typing import Any, overload
 
+from graphalike.distance.compare import ged
 from graphalike.distance.costs import Costs
+from graphalike.distance.match import Match
 from graphalike.graphs.data import GraphData
 from graphalike.graphs.graphset import Graph
 from graphalike.index.nearest import Found
@@ -39,6 +41,9 @@ class Hit:
     def columns(self) -> dict[str, str]:
         """The other values that came with the graph, such as a molecule's "smiles"."""
         return {title: column[self.position] for title, column in self._library.columns.items()}
+
+    def _repr_svg_(self) -> str | None:
+        return self.graph._repr_svg_()
 
 
 class Hits(Sequence[Hit]):
@@ -81,6 +86,33 @@ class Hits(Sequence[Hit]):
             return Hit(name, position, None, None, found.scores[rank].item(), library)
         distance, lower_bound = found.distance[rank].item(), found.lower_bound[rank].item()
         return Hit(name, position, distance, lower_bound, None, library)
+
+    def match(self, rank: int, timeout: float | None = 10.0) -> Match:
+        """The edits from the query to `self[rank]`. A search keeps none, so this solves anew."""
+        return ged(self.query, self[rank].graph, costs=self.costs, timeout=timeout)
+
+    def to_pandas(self) -> Any:
+        """A data frame with a row for each hit, the graphs' own columns last."""
+        import pandas as pd
+
+        found, library = self._found, self._library
+        positions = found.positions
+        table: dict[str, Any] = {"name": list(library.names.take(positions)), "position": positions}
+        if isinstance(found, Scored):
+            table["score"] = found.scores
+        else:
+            table |= {"distance": found.distance, "lower_bound": found.lower_bound}
+            table["exact"] = found.distance == found.lower_bound
+        for title, column in library.columns.items():
+            while title in table:
+                title += "_"
+            table[title] = list(column.take(positions))
+        return pd.DataFrame(table)
+
+    def _repr_html_(self) -> str:
+        from graphalike.render.report import notebook_html
+
+        return notebook_html(self)
 
     def __repr__(self) -> str:
         proof = "complete" if self.complete else "not proven complete"

@@ -1,0 +1,1 @@
+"""Pictures, pages and words that show why graphs are alike."""
