@@ -21,7 +21,7 @@ MAX_NODES, MAX_EDGES = 5_000, 20_000
 MARGIN, GUTTER, LEAST_PANEL = 24, 44, (220, 60)
 # Panels wider than this, and than twice their height, go one above the other.
 WIDE = 700
-TILE, TILES_A_ROW = (220, 170), 4
+TILE, TILES_A_ROW, MOST_PARTS_IN_TILES = (220, 170), 4, 4_000
 
 
 def is_drawable(graph: Graph) -> bool:
@@ -83,6 +83,8 @@ def draw_graph(graph: Graph) -> Picture:
 def draw_gallery(graphs: GraphSet) -> Picture:
     """The first few graphs of a set."""
     (width, height), shown, body = TILE, graphs[: 2 * TILES_A_ROW], []
+    if len(shown.data.edges) + len(shown.data.node_labels.codes) > MOST_PARTS_IN_TILES:
+        raise GraphalikeError("These graphs are too large to show as tiles.")
     for position, graph in enumerate(shown):
         panel = graph_panel(graph)[0]
         panel = panel.scaled(min(1, width / panel.width, height / panel.height))

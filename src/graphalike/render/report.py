@@ -30,7 +30,6 @@ Results = Hits | Sequence[Hits]
 MOST_CARDS_A_ROW, MOST_CARDS, MOST_PICTURE_BYTES = 48, 600, 30_000_000
 MOST_EDITS_IN_WORDS = 100
 SECONDS_A_CARD = 1.0
-NOTEBOOK_CARDS, NOTEBOOK_LISTED, NOTEBOOK_SECONDS_A_CARD = 12, 40, 0.25
 
 
 @dataclass
@@ -97,7 +96,8 @@ def report(
 
 
 def notebook_html(hits: Hits) -> str:
-    builder = _Builder(NOTEBOOK_CARDS, NOTEBOOK_SECONDS_A_CARD, NOTEBOOK_LISTED)
+    """A shorter report, since a notebook shows it unasked and stores it."""
+    builder = _Builder(cards_a_row=12, seconds_a_card=0.25, most_listed=40, bytes_left=2_000_000)
     sections = builder.sections([{"": hits}])
     return _templates().get_template("results.html").render(sections=sections, columns=None)
 
