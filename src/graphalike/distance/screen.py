@@ -6,6 +6,8 @@ Labels share counters, counters stop at 255, and the last level of each kind hol
 it; each of these can only lower the bound.
 """
 
+from typing import NamedTuple
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -13,7 +15,7 @@ from graphalike.distance.pairs import PairSolver, Positions, kernel_view
 from graphalike.distance.solver.setup import Graphs
 from graphalike.graphs.data import GraphData
 from graphalike.jit import frozen, kernel, step
-from graphalike.native.lanes import SINGLES, lowest, maximum, singles, store
+from graphalike.native.lanes import SINGLES, all_singles, ceiling, lowest, maximum, singles, store
 from graphalike.native.structs import buffer_of
 
 NODE_LABELS, DEGREES, EDGE_LABELS, LEVELS = 24, 8, 8, 4
@@ -58,6 +60,17 @@ def _count_profiles(
                 degrees[u, EDGE_LABELS] += 1
 
 
+class Prices(NamedTuple):
+    """Costs in multiples of `unit`, which keeps them within float32."""
+
+    group_starts: NDArray[np.int64]
+    group_losses: NDArray[np.float64]  # for each node or edge that the group shows to be missing
+    node_insert: float
+    edge_insert: float
+    lost_node: float
+    unit: float
+
+
 class Screen:
     """A collection's profiles, turned so that a scan reads only the counters that a query has."""
 
@@ -79,7 +92,7 @@ class Screen:
             self._sizes,
             query.profiles[position],
             query.sizes[position],
-            query.weights,
+            query.prices,
             limit,
             start,
             positions,
@@ -102,13 +115,14 @@ class Queries:
         else:
             edge_label = edge if data.directed else 0  # those counters also know the direction
         self.typical_cost = (node + edge) / 4 or 1.0
-        sizes = [costs.node_insert, costs.edge_insert, node - node_label]
-        self.weights = np.array(
-            [node_label] * NODE_LABELS
-            + [(edge - edge_label) / 2] * DEGREES
-            + [edge_label / 2] * (EDGE_LABELS * LEVELS)
-            + sizes,
-            dtype=np.float64,
+        # Counters are judged in groups: node labels, degrees, then the ends of each edge label.
+        label_width = LEVELS * (2 if data.directed else 1)
+        starts = [0, NODE_LABELS, *range(NODE_LABELS + DEGREES, WIDTH + 1, label_width)]
+        losses = [node_label, edge - edge_label, *[edge_label] * (len(starts) - 3)]
+        sizes = costs.node_insert, costs.edge_insert, node - node_label
+        unit = max(*losses, *sizes) or 1.0
+        self.prices = Prices(
+            np.array(starts), np.array(losses) / unit, *(cost / unit for cost in sizes), float(unit)
         )
 
 
@@ -125,41 +139,37 @@ def _scan(
     sizes: NDArray[np.float32],
     profile: Profiles,
     size: NDArray[np.float32],
-    weights: NDArray[np.float64],
+    prices: Prices,
     limit: float,
     start: int,
     positions: Positions,
     bounds: NDArray[np.float64],
 ) -> int:
     """Bound the cost as the growth in size, plus the gain that each missing count forgoes."""
-    unit = 1e-300
-    for weight in weights:
-        unit = max(unit, weight)
-    rows, haves, costs = (
-        np.empty(WIDTH, np.int64),
-        np.empty(WIDTH, np.float32),
-        np.empty(WIDTH, np.float32),
-    )
-    active = 0
-    for counter in range(WIDTH):
-        rows[active], haves[active] = counter * counters.shape[1], profile[counter]
-        costs[active] = weights[counter] / unit
-        active += profile[counter] > 0 and weights[counter] > 0
-    node_insert, edge_insert, lost_node = (
-        weights[WIDTH] / unit,
-        weights[WIDTH + 1] / unit,
-        weights[WIDTH + 2] / unit,
-    )
+    groups, unit = len(prices.group_losses), prices.unit
+    rows, haves = np.empty(WIDTH, np.int64), np.empty(WIDTH, np.float32)
+    stops, active = np.zeros(groups + 1, np.int64), 0
+    for group in range(groups):
+        for counter in range(prices.group_starts[group], prices.group_starts[group + 1]):
+            rows[active], haves[active] = counter * counters.shape[1], profile[counter]
+            active += profile[counter] > 0 and prices.group_losses[group] > 0
+        stops[group + 1] = active
+    while groups and stops[groups - 1] == active:
+        groups -= 1
     margin, found = ROUNDING * (1 + size[0] + size[1]), 0
     nodes, edges, counts = buffer_of(sizes), buffer_of(sizes) + sizes.shape[1], buffer_of(counters)
     lanes = np.empty(SINGLES, np.float32)
 
     for first in range(start - start % SINGLES, len(positions), SINGLES):
-        more_nodes = singles(nodes, first) - size[0]
-        bound = more_nodes * node_insert + (singles(edges, first) - size[1]) * edge_insert
-        bound += maximum(0.0 - more_nodes, 0.0) * lost_node
-        for i in range(active):
-            bound += maximum(haves[i] - singles(counts + rows[i], first), 0.0) * costs[i]
+        more_nodes, more_edges = singles(nodes, first) - size[0], singles(edges, first) - size[1]
+        bound = more_nodes * prices.node_insert + more_edges * prices.edge_insert
+        bound += maximum(0.0 - more_nodes, 0.0) * prices.lost_node
+        for group in range(groups):
+            missing = all_singles(0.0)
+            for i in range(stops[group], stops[group + 1]):
+                missing += maximum(haves[i] - singles(counts + rows[i], first), 0.0)
+            # An edge has two ends, and is lost whole.
+            bound += ceiling(missing * (0.5 if group else 1.0)) * prices.group_losses[group]
         bound = maximum(bound * (1 - ROUNDING) - margin, 0.0)
         if lowest(bound) * unit <= limit:
             store(buffer_of(lanes), 0, bound)

@@ -179,6 +179,18 @@ def where(_: Any, test: Any, if_true: Any, if_false: Any) -> Any:
     return lanes(test, if_true, if_false), build
 
 
+@intrinsic
+def ceiling(_: Any, lanes: Any) -> Any:
+    """Round each lane up to a whole number."""
+
+    def build(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        name = f"llvm.ceil.v{lanes.count}f{lanes.dtype.bitwidth}"
+        kind = ir.FunctionType(args[0].type, [args[0].type])
+        return builder.call(cgutils.get_or_insert_function(builder.module, kind, name), args)
+
+    return lanes(lanes), build
+
+
 def _reducer(emit: Callable[..., Any]) -> Any:
     @intrinsic
     def reduce(_: Any, lanes: Any) -> Any:

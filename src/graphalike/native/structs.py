@@ -131,6 +131,21 @@ def buffer_of(_: Any, array: Any) -> Any:
     return BufferType(array.dtype)(array), build
 
 
+@intrinsic
+def prefetch(_: Any, buffer: Any) -> Any:
+    """Start to fetch the front of a buffer into the cache. Any address is harmless."""
+
+    def build(context: Any, builder: Any, signature: Any, args: Any) -> None:
+        address = builder.bitcast(args[0], cgutils.voidptr_t)
+        values = [address, *map(cgutils.int32_t, (0, 3, 1))]  # to read, keep close, as data
+        kind = ir.FunctionType(ir.VoidType(), [value.type for value in values])
+        builder.call(
+            cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0"), values
+        )
+
+    return types.none(buffer), build
+
+
 @register_model(BufferType)
 class _BufferModel(models.PrimitiveModel):
     def __init__(self, manager: Any, kind: BufferType) -> None:

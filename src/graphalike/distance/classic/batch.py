@@ -44,7 +44,7 @@ def approximate_batch(
     while position < len(job.left) and monotonic() < pause_at:
         point_at(work.first, first, job.left[position])
         point_at(work.second, second, job.right[position])
-        set_up(work, memory, method in (HUNGARIAN, VJ))
+        set_up(work, memory, method in (HUNGARIAN, VJ), False)
         if method == BEAM and not out_of_memory(work):
             search_beam(work)
         if out_of_memory(work):

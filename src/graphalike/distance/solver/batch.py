@@ -8,6 +8,7 @@ from graphalike.distance.solver.setup import (
     Graphs,
     Job,
     Terms,
+    fetch_ahead,
     out_of_memory,
     point_at,
     set_rules,
@@ -41,13 +42,15 @@ def solve_batch(
     work = work_in(memory)
     set_rules(work.rules, terms, table)
     now = monotonic()
-    pause_at = now + seconds
+    start, pause_at = position, now + seconds
     while position < len(job.left):
         if not resume:
             point_at(work.first, first, job.left[position])
             point_at(work.second, second, job.right[position])
+            fetch_ahead(second, job.right, position)
             work.deadline = min(now + job.timeout, job.deadline)
-            set_up(work, memory, True)
+            same_first = position > start and job.left[position] == job.left[position - 1]
+            set_up(work, memory, True, same_first)
             if not out_of_memory(work):
                 begin(work, np.floor(job.limit[position] * terms.scale))
         work.pause_at = min(pause_at, work.deadline)

@@ -41,18 +41,26 @@ def allot_side(arena: Arena, rules: Rules, side: Side, nodes: int, edges: int) -
 
 
 @step
-def load_side(rules: Rules, side: Side, source: Source) -> None:
-    """Fill `side`. Nodes beyond the source's are void: no label and no edges."""
+def load_side(rules: Rules, side: Side, source: Source) -> bool:
+    """Fill `side`, and say if it is simple. Nodes beyond the source's are bare voids."""
     width = padded(side.nodes, SINGLES)
     for u in range(side.nodes):
         side.label[u] = source.node_label[u] if u < source.nodes else NONE
     fill(side.between[0], side.nodes * width, 0.0)
     fill(side.open_gain[0], rules.features * width, 0.0)
-    if _list_ends(rules, side, source):
-        side.arc_start, side.arc_node, side.arc_kind = side.end_start, side.end_node, side.end_kind
-        side.links = source.edges
+    is_simple = _list_ends(rules, side, source)
+    if is_simple:
+        take_as_simple(side, source)
     else:
         _fold_ends(side)
+    return is_simple
+
+
+@step
+def take_as_simple(side: Side, source: Source) -> None:
+    """With no loops or parallel edges, each end is an arc and each edge a link."""
+    side.arc_start, side.arc_node, side.arc_kind = side.end_start, side.end_node, side.end_kind
+    side.links, side.has_loops = source.edges, False
 
 
 @step

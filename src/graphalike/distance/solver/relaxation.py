@@ -32,6 +32,7 @@ from graphalike.native.lanes import (
     DOUBLES,
     SINGLES,
     all_singles,
+    ceiling,
     doubles,
     maximum,
     singles,
@@ -46,7 +47,6 @@ FIRST_TOLL = 0.4
 FIRST_STEP, STEP_GROWTH, LAST_STEP = 0.1, 1.08, 0.8
 # Far more than float32 rounding can take from a bound, for each arc.
 ROUNDING = 1e-5
-NO_FRACTIONS = 1.5 * 2.0**52  # a float64 of this size has no room for any
 SAVED_FLOATS = 1 << 20
 
 
@@ -246,7 +246,10 @@ def _charge_row_tolls(relaxation: Relaxation, tolls: SingleGrid) -> None:
 
 @step
 def fill_strong_gains(work: Work) -> float:
-    """Write the assignment's gains and prices. Return what the placed rows add to its bound."""
+    """Write the assignment's gains and prices, as whole numbers so that its sums are exact.
+
+    Return what the placed rows add to its bound.
+    """
     relaxation, assignment, tree = work.relaxation, work.assignment, work.tree
     rows, columns, unit = relaxation.rows, relaxation.columns, relaxation.unit
     _correct_tolls(relaxation)
@@ -261,7 +264,7 @@ def fill_strong_gains(work: Work) -> float:
         gains = assignment.gain[u]
         for v in range(0, work.width, DOUBLES):
             income = (doubles(rows.income[u], v) + doubles(theirs[u], v)) * (unit * (1 + ROUNDING))
-            gain = doubles(work.node_gain[u], v) + _whole(income)
+            gain = doubles(work.node_gain[u], v) + ceiling(income)
             allowed = doubles(tree.struck[u], v) > (tree.level if i >= tree.placed else -1)
             store(gains, v, where(allowed, gain, -np.inf))
         if i < tree.placed:
@@ -270,17 +273,11 @@ def fill_strong_gains(work: Work) -> float:
         allowed = doubles(tree.struck[spare], v) > tree.level
         store(assignment.gain[spare], v, where(allowed, 0.0, -np.inf))
         free = doubles(tree.prices[tree.level], v) < np.inf
-        store(relaxation.prices, v, where(free, _whole(doubles(columns.price, v) * unit), np.inf))
+        store(relaxation.prices, v, where(free, ceiling(doubles(columns.price, v) * unit), np.inf))
     sum_income(rows, columns, rows.toll)
     sum_income(columns, rows, columns.toll)
     work.effort += 3 * iteration_effort(work)
     return placed_gain
-
-
-@step
-def _whole(lanes: float) -> float:
-    """Round up to whole numbers, on which the assignment's sums are exact."""
-    return lanes + 0.5 + NO_FRACTIONS - NO_FRACTIONS
 
 
 @step

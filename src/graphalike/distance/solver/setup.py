@@ -6,14 +6,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from graphalike.distance.solver.assignment import allot_assignment
-from graphalike.distance.solver.loading import LABEL_BUCKETS, allot_side, load_side
+from graphalike.distance.solver.loading import LABEL_BUCKETS, allot_side, load_side, take_as_simple
 from graphalike.distance.solver.placement import allot_placement, clear_placement, fill_node_gains
 from graphalike.distance.solver.state import FORBIDDEN, NONE, Rules, Source, Work
 from graphalike.distance.solver.tree import allot_tree, plant
 from graphalike.jit import step
 from graphalike.native.buffers import padded
 from graphalike.native.lanes import DOUBLES
-from graphalike.native.structs import ALIGNMENT, allot, buffer_of, viewer
+from graphalike.native.structs import ALIGNMENT, allot, buffer_of, prefetch, viewer
 
 HEADER_BYTES = Work.layout.size
 work_in = viewer(Work)
@@ -81,8 +81,27 @@ def point_at(source: Source, graphs: Graphs, graph: int) -> None:
 
 
 @step
-def set_up(work: Work, memory: NDArray[np.uint8], may_swap: bool) -> None:
-    """Load `work.first` and `work.second`: the smaller as the rows, if they may swap."""
+def fetch_ahead(graphs: Graphs, positions: NDArray[np.int64], now: int) -> None:
+    """A search's candidates lie scattered: ask early for their offsets, and then their arrays."""
+    if now + 4 < len(positions):
+        prefetch(buffer_of(graphs.node_offsets) + positions[now + 4])
+        prefetch(buffer_of(graphs.edge_offsets) + positions[now + 4])
+        node, edge = (
+            graphs.node_offsets[positions[now + 2]],
+            graphs.edge_offsets[positions[now + 2]],
+        )
+        for ahead in (0, 16):
+            prefetch(buffer_of(graphs.node_labels) + node + ahead)
+            prefetch(buffer_of(graphs.edge_labels) + edge + ahead)
+            prefetch(buffer_of(graphs.edges) + 2 * edge + ahead)
+
+
+@step
+def set_up(work: Work, memory: NDArray[np.uint8], may_swap: bool, same_first: bool) -> None:
+    """Load `work.first` and `work.second`: the smaller as the rows, if they may swap.
+
+    `same_first` says that the last pair had this first graph too, which may then stay loaded.
+    """
     rules, first, second = work.rules, work.first, work.second
     work.arena.start = int(np.int64(memory.ctypes.data))
     work.arena.top = padded(work.arena.start + HEADER_BYTES, ALIGNMENT)
@@ -92,8 +111,11 @@ def set_up(work: Work, memory: NDArray[np.uint8], may_swap: bool) -> None:
     columns = others.nodes + _count_voids(rules, rows, others)
     work.real_columns = others.nodes
     work.width = padded(columns, DOUBLES)
-    allot_side(work.arena, rules, work.rows, rows.nodes, rows.edges)
-    allot_side(work.arena, rules, work.columns, columns, others.edges)
+    ours, theirs = (work.columns, work.rows) if work.swapped else (work.rows, work.columns)
+    our_nodes, their_nodes = (columns, rows.nodes) if work.swapped else (rows.nodes, columns)
+    # The first graph's buffers come first, so they stay in place from pair to pair.
+    allot_side(work.arena, rules, ours, our_nodes, first.edges)
+    allot_side(work.arena, rules, theirs, their_nodes, second.edges)
     work.node_gain = allot(work.arena, np.float64, (rows.nodes, work.width))
     work.best_image = allot(work.arena, np.int32, rows.nodes)
     allot_placement(work, work.placement)
@@ -102,8 +124,12 @@ def set_up(work: Work, memory: NDArray[np.uint8], may_swap: bool) -> None:
     if out_of_memory(work):
         return
 
-    load_side(rules, work.rows, rows)
-    load_side(rules, work.columns, others)
+    # Placed rows would have left their mark on it.
+    if same_first and work.simple_first_nodes == our_nodes and work.tree.placed == 0:
+        take_as_simple(ours, first)
+    else:
+        work.simple_first_nodes = our_nodes if load_side(rules, ours, first) else NONE
+    load_side(rules, theirs, second)
     fill_node_gains(work)
     clear_placement(work, work.placement)
     plant(work)

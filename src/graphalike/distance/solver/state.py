@@ -199,6 +199,7 @@ class Work(Struct):
     rows: Side
     columns: Side
     swapped: bool  # whether the rows are the second graph
+    simple_first_nodes: int  # of the first graph's side, if that is loaded and simple; else NONE
     real_columns: int  # without the voids
     width: int  # columns, padded
     node_gain: DoubleGrid
