@@ -6,6 +6,7 @@ import threading
 import time
 
 import networkx as nx
+import numpy as np
 import pytest
 from hypothesis import given, settings
 from oracle import (
@@ -199,6 +200,12 @@ def test_common_subgraph_equals_exhaustive_search(graphs):
     assert common.size == len(common.edges) == (first.size() + second.size() - unshared) / 2
     assert all(second.has_edge(common.mapping[u], common.mapping[v]) for u, v in common.edges)
     assert all(first.nodes[u] == second.nodes[v] for u, v in common.mapping.items())
+
+
+@pytest.mark.parametrize("cost", [np.int32(300), np.uint8(200), np.float16(2)])
+def test_numpy_costs_count_as_their_values(cost):
+    edits = ("node_insert", "node_delete", "node_substitute", "edge_insert", "edge_delete")
+    assert ga.ged("CCO", "CCN", costs=ga.Costs(**dict.fromkeys(edits, cost))).distance == cost
 
 
 @pytest.mark.parametrize(

@@ -37,7 +37,9 @@ class Costs:
     def __post_init__(self) -> None:
         for field in fields(self):
             if field.name != "node_substitute" or not self.depends_on_labels:
-                _checked(field.name, getattr(self, field.name))
+                cost = _checked(field.name, given := getattr(self, field.name))
+                if type(given) is not int:  # NumPy's narrow numbers would overflow in sums.
+                    object.__setattr__(self, field.name, cost)
         self._table  # noqa: B018 (building the table checks it)
 
     @cached_property
