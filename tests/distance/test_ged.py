@@ -208,6 +208,22 @@ def test_numpy_costs_count_as_their_values(cost):
     assert ga.ged("CCO", "CCN", costs=ga.Costs(**dict.fromkeys(edits, cost))).distance == cost
 
 
+@pytest.mark.parametrize("substitution", [0.1, {("O", "N"): 0.1}, lambda old, new: 0.1])
+def test_a_substitution_is_not_rounded_away_beside_huge_costs(substitution):
+    def distance(huge):
+        costs = ga.Costs(node_insert=huge, node_delete=huge, node_substitute=substitution)
+        return ga.ged("CCO", "CCN", costs=costs).distance
+
+    assert distance(1e6) == pytest.approx(0.1)
+    with pytest.raises(ga.GraphalikeError, match="digits"):
+        distance(1e9)
+
+
+def test_a_computed_cost_may_be_next_to_nothing():
+    costs = ga.Costs(node_substitute=lambda old, new: 1e-17)
+    assert ga.ged("CCO", "CCN", costs=costs).distance == pytest.approx(0)
+
+
 @pytest.mark.parametrize(
     ("call", "cause"),
     [

@@ -19,6 +19,8 @@ DENOMINATORS = (2_520_000, 1000)
 # Sums of 30,000 costs of this size are still exact in float64, whatever their digits.
 LARGEST = 2.0**38
 PRECISION = 1e-6
+# Computed tables hold specks such as 1e-17, so their entries may be off by this much in any case.
+TABLE_SLACK = 1e-5
 
 Table = NDArray[np.float64]
 
@@ -31,7 +33,7 @@ def make_terms(
     relabel = min(costs.edge_substitute, removals[2] + removals[3]) if edge_labels > 1 else 0
     prices = (*removals, relabel)
     if isinstance(substitution, np.ndarray):
-        return _scale(prices, substitution, directed, edge_labels)
+        return _scale(prices, substitution, directed, edge_labels, TABLE_SLACK)
     return _uniform_terms(prices, substitution, directed, edge_labels), NO_TABLE
 
 
@@ -43,14 +45,20 @@ def _uniform_terms(
 
 
 def _scale(
-    prices: tuple[float, ...], substitution: Table, directed: bool, edge_labels: int
+    prices: tuple[float, ...],
+    substitution: Table,
+    directed: bool,
+    edge_labels: int,
+    slack: float = 0,
 ) -> tuple[Terms, Table]:
     # Past this, deleting the node with all its edges and inserting another always wins.
     useful = substitution <= sum(prices[:2]) + sum(prices[2:4]) * MAX_EDGES
     costs = np.array([*prices, *np.unique(substitution[useful])], dtype=np.float64)
     scale = _choose_scale(max(prices) or 1.0)
     whole = np.rint(costs * scale)
-    if (abs(whole - costs * scale) > PRECISION * whole)[:5].any():
+    allowed = PRECISION * whole
+    allowed[len(prices) :] += slack * scale
+    if (abs(whole - costs * scale) > allowed).any():
         raise GraphalikeError(
             "These costs span too many digits to add up exactly. Round them, or bring them closer."
         )
