@@ -148,3 +148,22 @@ def test_ten_thousand_searches_leak_no_memory(library):
 
     before = pages_after(500)
     assert pages_after(10_000) - before < 250
+
+
+def test_a_search_stops_pricing_labels_when_its_time_is_up():
+    graphs = [nx.empty_graph(1) for _ in range(600)]
+    for number, graph in enumerate(graphs):
+        graph.nodes[0]["x"] = number
+    priced = []
+
+    def price(old, new):
+        priced.append(new)
+        return abs(old - new) / 100
+
+    index, costs = ga.Index(graphs, node_label="x"), ga.Costs(node_substitute=price)
+    options = {"within": 0.02, "costs": costs, "workers": 1}
+    for hits in index.search_many([graphs[300]] * 2, **options):
+        assert [hit.position for hit in hits] == [300, 299, 301, 298, 302]
+    priced.clear()
+    assert not any(hits.complete for hits in index.search_many(graphs[:2], timeout=0, **options))
+    assert len(priced) < 100

@@ -13,7 +13,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from graphalike.blocks import count_workers
+from graphalike.blocks import count_workers, cut
 from graphalike.cluster import spread
 from graphalike.distance.costs import UNIT_COSTS, Costs
 from graphalike.distance.limits import as_limit, check_size
@@ -34,6 +34,8 @@ Distances = NDArray[np.float64]
 SLICE_SECONDS = 0.05
 # A worker's memory. Only the pages that a pair touches become real.
 ARENA_BYTES = 64 << 20
+# Pricing labels runs in Python. Past so many labels, it is done for so many pairs at a time.
+MANY_LABELS, PRICED_PAIRS = 256, 16
 
 _NO_MAPPING = np.zeros(0, dtype=np.int32)
 _idle_arenas: list[NDArray[np.uint8]] = []
@@ -98,6 +100,16 @@ class PairSolver:
         count = len(left)
         limits, distance, lower_bound = np.empty(count), np.empty(count), np.zeros(count)
         limits[:], distance[:] = limit, math.inf
+        labels = len(self.first.node_labels.vocabulary)
+        if self.costs.depends_on_labels and labels > MANY_LABELS and count > PRICED_PAIRS:
+            for part in cut(count, PRICED_PAIRS):
+                distance[part], lower_bound[part] = self.solve(
+                    left[part], right[part], limits[part], timeout, deadline, stop, mapping
+                )
+                if time.monotonic() >= deadline or (stop and stop.is_set()):
+                    break
+            return distance, lower_bound
+
         substitution: float | Distances
         if self.costs.depends_on_labels:
             graphs, left, right, substitution = self._with_cost_table(left, right)
