@@ -8,6 +8,7 @@ import pytest
 from oracle import LABELS, random_graph
 
 import graphalike as ga
+from graphalike.distance.matrix_files import MatrixFiles
 
 # Dies without warning after a few blocks, each of which has been checkpointed.
 KILLED_RUN = """
@@ -78,3 +79,24 @@ def test_nothing_else_is_overwritten(graphs, tmp_path):
         with pytest.raises(ga.GraphalikeError, match=cause):
             call()
     np.testing.assert_array_equal(np.load(tmp_path / "table/distance.npy"), kept)
+
+
+def test_equal_costs_are_the_same_job(graphs, tmp_path):
+    table = ga.pairwise(graphs, out=tmp_path)
+    again = ga.pairwise(graphs, costs=ga.Costs(node_substitute=1.0), out=tmp_path)
+    np.testing.assert_array_equal(again.distance, table.distance)
+
+
+def test_a_second_run_does_not_wipe_what_the_first_has_written(graphs, tmp_path, monkeypatch):
+    finish = MatrixFiles.finish
+
+    def start_another_and_finish(files):
+        with monkeypatch.context() as patch, pytest.raises(ZeroDivisionError):
+            patch.setattr("graphalike.distance.matrix.spread", lambda *_: 1 / 0)
+            ga.pairwise(graphs, out=tmp_path)
+        return finish(files)
+
+    monkeypatch.setattr("graphalike.distance.matrix_files.CHECKPOINT_SECONDS", 1e9)
+    monkeypatch.setattr(MatrixFiles, "finish", start_another_and_finish)
+    table = ga.pairwise(graphs, out=tmp_path)
+    np.testing.assert_array_equal(table.distance, ga.pairwise(graphs).distance)

@@ -108,7 +108,13 @@ class MatrixFiles:
             if table.shape != shape:
                 raise ValueError(f"{name} has the wrong shape")
             return table
-        table = open_memmap(path, "w+", np.float64, shape)
+        try:
+            # The same call may be running elsewhere, so what it has written must stay.
+            table = open_memmap(path, "r+")
+        except (FileNotFoundError, ValueError):
+            table = None
+        if table is None or table.shape != shape:
+            table = open_memmap(path, "w+", np.float64, shape)
         # A full disk must be an error now. In a mapped file it would be a crash later.
         if hasattr(os, "posix_fallocate"):
             with path.open("r+b") as file:
@@ -133,6 +139,8 @@ def _digest(solver: PairSolver, mirrored: bool, timeout: float) -> str:
     if callable(substitution):
         probed = [_used(data.node_labels) for data in (first, solver.second)]
         substitution = [costs.substitute_node(old, new) for old in probed[0] for new in probed[1]]
+    elif not costs.depends_on_labels:
+        substitution = float(substitution)
     prices = [float(cost) for cost in astuple(replace(costs, node_substitute=0))]
     settings = prices, substitution, solver.method, mirrored, timeout, first.directed, labels
     digest = hashlib.sha256(repr(settings).encode())
