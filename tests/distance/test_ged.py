@@ -187,6 +187,15 @@ def test_a_converted_graph_lends_its_labels_to_the_other():
     assert ga.ged(ga.Graph(graph, node_label="kind"), other, node_label=None).distance == 0
 
 
+def test_attributes_in_another_order_are_not_compared_crosswise():
+    graph = nx.Graph()
+    graph.add_node(0, a="x", b="y")
+    first, second = (ga.Graph(graph, node_label=list(names)) for names in ("ab", "ba"))
+    with pytest.raises(ga.GraphalikeError, match="the same node label"):
+        ga.ged(first, second)
+    assert ga.ged(first, second, node_label=["a", "b"]).distance == 0
+
+
 @settings(max_examples=150)
 @given(graph_lists(2))
 def test_common_subgraph_equals_exhaustive_search(graphs):
@@ -235,7 +244,8 @@ def test_a_computed_cost_may_be_next_to_nothing():
         (lambda: ga.ged("C", "N", costs={"node_insert": 1}), "must be a `Costs`"),
         (lambda: ga.ged("C", "N", costs=ga.Costs(node_insert=1e15, edge_insert=0.1)), "digits"),
         (lambda: ga.ged("C", "N", timeout=-1), "timeout must be"),
-        (lambda: ga.ged(nx.DiGraph([(0, 1)]), nx.path_graph(2)), "is directed but"),
+        (lambda: ga.ged(nx.DiGraph([(0, 1)]), nx.path_graph(2)), "One graph is directed but"),
+        (lambda: ga.ged("C", ga.Index(["N"]).search("C")[0]), "is a Hit, not a graph"),
         (lambda: ga.ged(nx.path_graph(2049), nx.path_graph(2)), "2,049 nodes"),
         (lambda: ga.ged(nx.path_graph(2), nx.path_graph(2), node_label="kind"), '"kind"'),
         (lambda: ga.ged(["C", "N"], "C"), "one graph"),

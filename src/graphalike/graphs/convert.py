@@ -68,7 +68,7 @@ def _items(graphs: Any) -> Iterable[Item]:
         return ((str(name), i, graph) for i, (name, graph) in enumerate(graphs.items()))
     if hasattr(graphs, "to_data_list"):
         graphs = graphs.to_data_list()
-    elif hasattr(graphs, "columns"):
+    elif hasattr(graphs, "columns") and hasattr(graphs, "shape"):
         raise GraphalikeError("A whole table is not a list of graphs. Pass its column of SMILES.")
     elif isinstance(graphs, str | bytes) or not isinstance(graphs, Iterable):
         graphs = [graphs]

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from graphalike.errors import GraphalikeError
+from graphalike.errors import GraphalikeError, quoted
 from graphalike.graphs.columns import Coded, Offsets, Rows, Texts, join_offsets, take_runs
 from graphalike.graphs.labels import Labelling
 
@@ -133,7 +133,9 @@ def check_comparable(first: GraphData, second: GraphData) -> None:
 
     def contrast(first_has: bool, has: str, lacks: str) -> str:
         one, other = (first, second) if first_has else (second, first)
-        return f'"{one.names[0]}" {has} but "{other.names[0]}" {lacks}'
+        if one.names[0] == other.names[0]:
+            return f"One graph {has} but the other {lacks}"
+        return f"{quoted(one.names[0])} {has} but {quoted(other.names[0])} {lacks}"
 
     if first.directed != second.directed:
         problem = contrast(first.directed, "is directed", "is undirected")
@@ -144,7 +146,9 @@ def check_comparable(first: GraphData, second: GraphData) -> None:
             problem = contrast(first.molecular, "is a molecule", "is a graph with other labels")
         elif bool(ours) != bool(theirs):
             problem = contrast(bool(ours), f"has {part} labels", "has none")
-        elif ours != theirs and (first.molecular or len(ours) != len(theirs)):
+        elif ours != theirs and (
+            first.molecular or len(ours) != len(theirs) or {*ours} == {*theirs}
+        ):
             problem = contrast(True, f"has the {part} label {list(ours)}", f"has {list(theirs)}")
         else:
             continue
