@@ -103,6 +103,7 @@ class MatrixFiles:
 
     def _open(self, name: str, shape: tuple[int, int]) -> Any:
         path = self._folder / name
+        table: Any
         if self.done or self.finished:
             table = open_memmap(path, "r" if self.finished else "r+")
             if table.shape != shape:
