@@ -1,6 +1,6 @@
 """Find another build of an OpenSSL function among 100, and among 10,000, other functions' builds.
 
-    python benchmarks/function_search.py MODEL [--queries 200]
+    python benchmarks/function_search.py MODEL [--queries 100]
 
 MODEL comes from model_accuracy.py, whose test functions give the queries. The build to be found is
 never an exact copy of the query. Every method goes through `Index.search`.
@@ -19,7 +19,6 @@ from graphalike.learn.lessons import group_pairs
 
 # An answer that is not among this many hits counts as not found.
 HITS = 100
-GED_SECONDS = 0.2
 
 
 def outcome(hits: ga.Hits, name: str, answer: int) -> list[float]:
@@ -35,11 +34,11 @@ def outcome(hits: ga.Hits, name: str, answer: int) -> list[float]:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("model")
-    parser.add_argument("--queries", type=int, default=200)
+    parser.add_argument("--queries", type=int, default=100)
     arguments = parser.parse_args()
     methods: dict[str, dict[str, Any]] = {
         "model": {"by": ga.load_model(arguments.model)},
-        "ged": {"timeout": GED_SECONDS},
+        "ged": {"by": "ged"},
         "dress": {"by": "dress"},
     }
     rng, (train, test) = np.random.default_rng(0), function_set("OpenSSL")
@@ -64,7 +63,7 @@ def main() -> None:
             seconds += time.process_time() - started
         print(
             f"{method}: recall@1 and MRR among 100 {np.mean(few, axis=0).round(3)}, among 10,000 "
-            f"{np.mean(many, axis=0).round(3)} in {seconds / len(pairs) * 1e3:.0f} ms a query",
+            f"{np.mean(many, axis=0).round(3)} in {seconds / len(pairs):.3f} s of CPU a query",
             flush=True,
         )
 

@@ -44,7 +44,7 @@ def speed(name: str, device: str) -> ga.Model:
     options = {"architecture": MODELS[name], "device": device, "workers": workers}
     model = ga.train(data.train, minutes=None, max_pairs=TRAINING_PAIRS[device], **options)
     rate = model.report["pairs seen"] / model.report["training seconds"]
-    each = best_seconds(lambda: model.score(data.test, data.train)) / data.similarity.size
+    each = best_seconds(lambda: model.score(data.test, data.train, 1)) / data.similarity.size
     print(f"{name}: scores a pair in {each * 1e6:.2f} µs, trains on {rate:,.0f} pairs a second")
     return model
 
@@ -54,8 +54,8 @@ def growth(name: str, model: ga.Model, nodes: int) -> None:
     for graph in rings:
         nx.set_node_attributes(graph, "C", "type")
     graphs = ga.GraphSet(rings, node_label="type")
-    seconds = best_seconds(lambda: model.score_pairs(graphs[0::2], graphs[1::2])) / GROWTH_PAIRS
-    memory = peak_bytes(lambda: model.score(graphs[0], graphs[1]))
+    seconds = best_seconds(lambda: model.score_pairs(graphs[0::2], graphs[1::2], 1)) / GROWTH_PAIRS
+    memory = peak_bytes(lambda: model.score(graphs[0], graphs[1], 1))
     print(f"{name}, {nodes} nodes: {seconds * 1e3:.2f} ms and {memory / 1e6:.1f} MB a pair")
 
 
@@ -64,7 +64,6 @@ def main() -> None:
     parser.add_argument("--device", choices=TRAINING_PAIRS, default="cpu")
     device = parser.parse_args().device
     warnings.simplefilter("ignore", ga.OutOfRangeWarning)
-    torch.set_num_threads(1)
     models = {name: speed(name, device) for name in ("gfm", "performer", "aligned")}
     if device == "cpu":
         for name in ("performer", "gfm"):

@@ -18,6 +18,10 @@ from numpy.testing import assert_allclose
 
 import graphalike as ga
 from graphalike.learn import model as model_module
+from graphalike.learn import scoring
+from graphalike.learn.batches import Store
+from graphalike.learn.rounding import Rounding
+from graphalike.learn.vocabulary import Vocabulary
 
 every_architecture = pytest.mark.parametrize("architecture", ARCHITECTURES)
 pytestmark = pytest.mark.filterwarnings("ignore::graphalike.OutOfRangeWarning")
@@ -141,3 +145,23 @@ def test_a_large_search_by_groups_uses_the_learned_shortlist():
     assert not hits.complete
     assert [hit.position for hit in hits] == np.argsort(-scores)[:3].tolist()
     assert_allclose([hit.score for hit in hits], np.sort(scores)[:-4:-1], atol=1e-5)
+
+
+def test_threads_change_no_score_and_leave_pytorchs_setting_alone(monkeypatch):
+    monkeypatch.setitem(scoring.BLOCK_NODES, "cpu", 100)
+    before = torch.get_num_threads()
+    assert_allclose(ged_model().score(GRAPHS, workers=3), ged_model().score(GRAPHS, workers=1))
+    assert torch.get_num_threads() == before
+
+
+@pytest.mark.parametrize("step", [1, 2])
+def test_rounding_recovers_distances_from_close_estimates(step):
+    graphs = ga.GraphSet(GRAPHS, node_label="kind" if step == 1 else None)
+    vocabulary, table = Vocabulary.of(graphs.data, shells=False), ga.pairwise(graphs)
+    store = Store(vocabulary.read(graphs.data), 1, torch.device("cpu"))
+    pairs = np.argwhere(table.distance >= 0)
+    error = np.random.default_rng(0).uniform(-0.2, 0.2, len(pairs)) * step
+    estimates = np.exp(-(table.distance.ravel() + error) / store.sizes[pairs].mean(axis=1))
+    untouched, *_, sharpest = Rounding.choices(vocabulary)
+    assert untouched.apply(estimates, store, pairs) is estimates
+    assert_allclose(sharpest.apply(estimates, store, pairs), table.similarity.ravel(), atol=1e-4)

@@ -66,10 +66,7 @@ class Trainee:
 
 def score_with(model: Model, workers: int | None, queries: GraphSet, database: GraphSet) -> Any:
     """On as many cores as the other methods get."""
-    from graphalike.learn.training import limited_threads
-
-    with limited_threads(workers, model.device):
-        return model.score(queries, database)
+    return model.score(queries, database, workers)
 
 
 def architecture_named(text: str) -> Architecture | None:

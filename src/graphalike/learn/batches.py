@@ -29,6 +29,7 @@ class Store:
         self.device, self.relations, self.keys = device, relations, inputs.keys
         self._derived: dict[Callable[[Store], NDArray[Any]], Tensor] = {}
         self.sizes, self.arc_counts = np.diff(inputs.node_offsets), np.diff(inputs.arc_offsets)
+        self.edge_counts = inputs.edge_counts
         self.nodes, self.labels = self._table(inputs.nodes), self._table(inputs.labels)
         self.arcs = self._table(inputs.arcs)
         starts = inputs.node_offsets[:-1], inputs.arc_offsets[:-1]

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import warnings
+from collections.abc import Callable
 from dataclasses import asdict, dataclass, replace
 from functools import cached_property
 from itertools import pairwise
@@ -14,7 +15,7 @@ import numpy as np
 import torch
 from numpy.typing import NDArray
 
-from graphalike.blocks import cut
+from graphalike.blocks import count_workers, cut
 from graphalike.errors import GraphalikeError, quoted
 from graphalike.graphs.convert import as_data
 from graphalike.graphs.data import GraphData, check_comparable, join
@@ -23,9 +24,10 @@ from graphalike.graphs.records import Record, from_records
 from graphalike.index.rankers import Embedding
 from graphalike.learn import files
 from graphalike.learn.architecture import Architecture, Task
-from graphalike.learn.batches import Store
+from graphalike.learn.batches import Positions, Store
 from graphalike.learn.networks import network_class
 from graphalike.learn.networks.base import EMBEDDING, Network
+from graphalike.learn.rounding import Rounding
 from graphalike.learn.scoring import embed_graphs, score_pairs
 from graphalike.learn.vocabulary import Vocabulary
 from graphalike.progress import progress
@@ -52,6 +54,7 @@ class Settings:
     node_range: tuple[int, int]
     score_range: tuple[float, float]
     """What the network's 0 and 1 stand for."""
+    rounding: Rounding
 
     def build(self) -> Network:
         return network_class(self.architecture)(self.architecture, self.vocabulary, self.task)
@@ -69,7 +72,8 @@ class Settings:
             return tuple(map(frozen, value)) if isinstance(value, list) else value
 
         fields = frozen(fields)
-        parts = {"architecture": Architecture, "vocabulary": Vocabulary, "labelling": Labelling}
+        kinds = Architecture, Vocabulary, Labelling, Rounding
+        parts = {kind.__name__.lower(): kind for kind in kinds}
         return Settings(**fields | {name: kind(**fields[name]) for name, kind in parts.items()})
 
 
@@ -89,7 +93,9 @@ class Model:
     def device(self) -> torch.device:
         return next(self.network.parameters()).device
 
-    def score(self, queries: Any, graphs: Any = None) -> NDArray[np.float32]:
+    def score(
+        self, queries: Any, graphs: Any = None, workers: int | None = None
+    ) -> NDArray[np.float32]:
         """An array (queries, graphs) of similarities. With one collection, of all its pairs."""
         first = self._admit(queries)
         second = first if graphs is None else self._admit(graphs)
@@ -100,11 +106,13 @@ class Model:
                 for columns in _tiles(second.node_counts, TILE_PAIRS // height):
                     store = self._store(join([first.take(rows), second.take(columns)]))
                     pairs = np.mgrid[:height, height : len(store.sizes)].reshape(2, -1).T
-                    tile = score_pairs(self.network, store, pairs, advance)
+                    tile = self._score(store, pairs, advance, workers)
                     scores[rows, columns] = tile.reshape(height, -1)
-        return self._rescaled(scores)
+        return scores
 
-    def score_pairs(self, first: Any, second: Any) -> NDArray[np.float32]:
+    def score_pairs(
+        self, first: Any, second: Any, workers: int | None = None
+    ) -> NDArray[np.float32]:
         """The similarity of first[i] and second[i], for each i."""
         left, right = self._admit(first), self._admit(second)
         if len(left) != len(right):
@@ -114,8 +122,8 @@ class Model:
             for rows in _tiles(left.node_counts + right.node_counts, TILE_PAIRS):
                 store = self._store(join([left.take(rows), right.take(rows)]))
                 pairs = np.arange(len(store.sizes)).reshape(2, -1).T
-                scores[rows] = score_pairs(self.network, store, pairs, advance)
-        return self._rescaled(scores)
+                scores[rows] = self._score(store, pairs, advance, workers)
+        return scores
 
     def embed(self, graphs: Any) -> NDArray[np.float32]:
         """A unit vector for each graph, close together where graphs are alike."""
@@ -202,11 +210,12 @@ class Model:
         vocabulary = self.settings.vocabulary
         return Store(vocabulary.read(data), vocabulary.relations, self.device)
 
-    def _rescaled(self, scores: NDArray[np.float32]) -> NDArray[np.float32]:
+    def _score(
+        self, store: Store, pairs: Positions, advance: Callable[[float], None], workers: int | None
+    ) -> NDArray[np.float32]:
         low, high = self.settings.score_range
-        scores *= high - low
-        scores += low
-        return scores
+        scores = score_pairs(self.network, store, pairs, advance, count_workers(workers))
+        return self.settings.rounding.apply(scores, store, pairs) * (high - low) + low
 
 
 def load_model(path: str | os.PathLike[str], device: str | None = None) -> Model:

@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 
 import numpy as np
 import torch
 from numpy.typing import NDArray
 from torch import Tensor
 
+from graphalike.blocks import map_blocks
 from graphalike.learn.batches import Batch, Positions, Store
 from graphalike.learn.networks.base import EMBEDDING, Network
 
@@ -16,14 +18,32 @@ from graphalike.learn.networks.base import EMBEDDING, Network
 BLOCK_NODES = {"cpu": 4_000, "cuda": 200_000}
 # A pair's cost grows with the square of its size, and from here on that term is the larger.
 QUADRATIC_NODES = 200
+# Each thread needs Python's lock between two operations, so many would only queue for it.
+MAX_WORKERS = 4
 
 
+@contextmanager
+def one_thread() -> Iterator[None]:
+    """PyTorch's threads meet after each operation, and ours are so short that this costs dearly.
+
+    On a busy machine it makes them a hundred times slower. Cores take whole blocks instead.
+    """
+    before = torch.get_num_threads()
+    torch.set_num_threads(1)
+    try:
+        yield
+    finally:
+        torch.set_num_threads(before)
+
+
+@one_thread()
 @torch.no_grad()
 def score_pairs(
     network: Network,
     store: Store,
     pairs: Positions,
     advance: Callable[[float], None] = lambda _: None,
+    workers: int = 1,
 ) -> NDArray[np.float32]:
     """The similarity of each pair (pairs, 2) of the store's graphs."""
     scores = np.empty(len(pairs), np.float32)
@@ -36,16 +56,23 @@ def score_pairs(
             encodings = x.new_empty(len(store.nodes), x.shape[2])
         encodings[batch.rows] = x
     encodings[-1] = 0
-    for block in _blocks(store, pairs[:, 0], graphs_each=2):
+
+    @torch.no_grad()
+    def score(block: Positions) -> int:
         batch = store.batch(pairs[block].ravel())
         logits = network.compare(batch.gather(encodings), batch)
         scores[block] = network.similarity(logits).cpu().numpy()
-        advance(len(block))
-    if network.knows_copies and network.task == "ged":
+        return len(block)
+
+    threads = min(workers, MAX_WORKERS) if store.device.type == "cpu" else 1
+    for done in map_blocks(score, _blocks(store, pairs[:, 0], graphs_each=2), threads):
+        advance(done)
+    if network.knows_distances and network.task == "ged":
         scores[store.keys[pairs[:, 0]] == store.keys[pairs[:, 1]]] = 1
     return scores
 
 
+@one_thread()
 @torch.no_grad()
 def embed_graphs(network: Network, store: Store) -> NDArray[np.float32]:
     """A unit vector for each of the store's graphs."""

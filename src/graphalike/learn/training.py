@@ -5,8 +5,7 @@ from __future__ import annotations
 import math
 import os
 import threading
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Iterable
 from dataclasses import replace
 from numbers import Integral, Real
 from pathlib import Path
@@ -25,6 +24,8 @@ from graphalike.learn.checkpoint import Checkpoint
 from graphalike.learn.fitting import Budget, Fitting
 from graphalike.learn.model import Model, Settings, check_sizes, choose_device, essentials
 from graphalike.learn.networks import network_class
+from graphalike.learn.rounding import Rounding
+from graphalike.learn.scoring import one_thread
 from graphalike.learn.steps import own_stream
 from graphalike.learn.supervision import read_groups, read_pairs
 from graphalike.learn.syllabus import Prepared, Syllabus
@@ -33,8 +34,6 @@ from graphalike.progress import progress
 
 # Of the time budget, what is left to reading, starting up and saving.
 OVERHEAD_SHARE = 0.04
-# The tensors are small, and more threads than this only wait for each other.
-MAX_THREADS = 4
 
 _SEEDING = threading.Lock()
 
@@ -88,7 +87,7 @@ def train(
     choices = [*answers, architecture, budget, edited_copies, validation, seed, chosen.type]
     saved = Checkpoint(None if checkpoint is None else Path(checkpoint), data, choices)
     syllabus = Syllabus(data, validation, budget, chosen, seed)
-    with limited_threads(cores, chosen), own_stream(chosen), torch.enable_grad():
+    with one_thread(), own_stream(chosen), torch.enable_grad():
         if task == "ged":
             with using(executor):
                 prepared = syllabus.for_ged(edited_copies, cores, saved)
@@ -108,6 +107,7 @@ def _settings(task: Task, architecture: Architecture, prepared: Prepared) -> Set
         data.molecular,
         (int(data.node_counts.min()), int(data.node_counts.max())),
         prepared.score_range,
+        Rounding(),
     )
 
 
@@ -122,6 +122,11 @@ def _fit(settings: Settings, prepared: Prepared, syllabus: Syllabus, saved: Chec
     fitting = Fitting(network.to(syllabus.device), store, lesson, budget, saved)
     with progress("Training", 100) as advance:
         scores = fitting.run(syllabus.seed, lambda share: advance(100 * share))
+    if settings.task == "ged" and network.knows_distances:
+        graphs = lesson.validation.graphs
+        rounded = {way: way.apply(scores, store, graphs) for way in Rounding.choices(vocabulary)}
+        best = min(rounded, key=lambda way: lesson.error(rounded[way]))
+        settings, scores = replace(settings, rounding=best), rounded[best]
     low, high = settings.score_range
     measures = {
         name: value * (high - low) ** 2 if name.startswith("mse") else value
@@ -157,14 +162,3 @@ def _budget(minutes: float | None, max_pairs: int | None) -> Budget:
 def _require(name: str, value: Any, wanted: str, kind: type, low: float, high: float) -> None:
     if not (isinstance(value, kind) and low <= value <= high):  # type: ignore[operator]
         raise GraphalikeError(f"{name} must be {wanted}, not {value!r}.")
-
-
-@contextmanager
-def limited_threads(workers: int | None, device: torch.device) -> Iterator[None]:
-    before = torch.get_num_threads()
-    if device.type == "cpu":
-        torch.set_num_threads(min(count_workers(workers), MAX_THREADS))
-    try:
-        yield
-    finally:
-        torch.set_num_threads(before)

@@ -21,7 +21,7 @@ class Aligned(GraphFusion):
     """
 
     COUNTS = 8
-    reads_shells = knows_copies = trains_embedding = True
+    reads_shells = knows_distances = trains_embedding = True
     max_nodes = 1000
 
     def __init__(self, architecture: Architecture, vocabulary: Vocabulary, task: Task) -> None:

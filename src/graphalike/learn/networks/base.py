@@ -24,8 +24,8 @@ class Network(nn.Module, ABC):
 
     reads_shells: ClassVar[bool] = False
     """Whether node inputs include the degree and the counts of nearby nodes and rings."""
-    knows_copies: ClassVar[bool] = False
-    """Whether graphs that it cannot tell apart get a GED similarity of exactly 1."""
+    knows_distances: ClassVar[bool] = False
+    """Whether GED scores use what distances are: 0 for copies, and whole numbers for the rest."""
     trains_embedding: ClassVar[bool] = False
     """Whether the shortlist's loss also trains `encode`, and not only the layers on top of it."""
     max_nodes: ClassVar[int | None] = None
