@@ -28,7 +28,6 @@ from graphalike import metrics
 from graphalike.distance.pairs import solve_pairs
 from graphalike.evaluation.neural import architecture_named
 from graphalike.learn.lessons import group_pairs
-from graphalike.learn.training import limited_threads
 
 RESULTS = Path(__file__).parent / "results" / "paper_runs.jsonl"
 SETS = "AIDS700nef", "OpenSSL", "LINUX", "IMDBMulti"
@@ -111,9 +110,8 @@ def classification(method: str, minutes: float, seeds: int, work: Path) -> dict[
             options = {"architecture": architecture, "minutes": minutes, "seed": seed, "workers": 1}
             ga.train(train, groups="name", validation=1 / 9, **options).save(path)
         model = ga.load_model(path, "cpu")
-        with limited_threads(1, model.device):
-            model.score_pairs(first[:2], second[:2])
-            runs.append(timed(model.score_pairs, first, second))
+        model.score_pairs(first[:2], second[:2])
+        runs.append(timed(model.score_pairs, first, second, workers=1))
         seen.append(model.report["pairs seen"])
     aucs = [metrics.auc(scores, same) for scores, _ in runs]
     seconds = np.mean([took for _, took in runs]) / len(same)
