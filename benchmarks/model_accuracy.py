@@ -1,6 +1,6 @@
 """Train models and measure them on the test graphs of the public sets.
 
-    python benchmarks/model_accuracy.py AIDS700nef:aligned:0:1e6 OpenSSL-50:gfm:0:5e4
+    python benchmarks/model_accuracy.py AIDS700nef:aligned:0:4e5 OpenSSL-50:gfm:0:3e4
 
 Each run is SET:MODEL:SEED:PAIRS, and prints one line of JSON. With --jobs, several share one GPU.
 """
@@ -100,11 +100,9 @@ def test_functions(model: ga.Model, test: ga.GraphSet) -> dict[str, float]:
     scores = model.score_pairs(test[pairs[:, 0]], test[pairs[:, 1]])
     processors = [next((p for p in ("arm", "mips") if p in f), "x86") for f in test.columns["file"]]
     distinct, across = (np.not_equal(*np.array(x)[pairs].T) for x in (contents(test), processors))
-    return {
-        "auc": metrics.auc(scores, same),
-        "auc, no identical pairs": metrics.auc(scores[distinct], same[distinct]),
-        "auc, across architectures": metrics.auc(scores[across], same[across]),
-    }
+    parts = {"auc": same >= 0, "auc, no identical pairs": distinct}
+    parts["auc, across architectures"] = across
+    return {name: metrics.auc(scores[x], same[x]) for name, x in parts.items() if x.any()}
 
 
 def run(spec: str, models: Path | None = None, **options: Any) -> dict[str, Any]:
