@@ -96,7 +96,7 @@ def _connect(address: str) -> Any:
         from distributed import Client
     except ImportError:
         raise GraphalikeError(
-            'A cluster needs Dask. Install graphalike with its extra: pip install ".[cluster]".'
+            'A cluster needs Dask. Install it with: pip install "graphalike[cluster]".'
         ) from None
     try:
         return Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
