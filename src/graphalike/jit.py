@@ -9,6 +9,7 @@ import hashlib
 import re
 import sys
 from collections.abc import Callable
+from contextlib import suppress
 from functools import cache
 from pathlib import Path
 from typing import Any, TypeVar, cast
@@ -31,7 +32,9 @@ def kernel(function: Function) -> Function:
     root = Path(users_folder) if users_folder else user_cache_path("graphalike")
     numba.config.CACHE_DIR = str(root / _source_digest(function.__module__))
     try:
-        compiled.enable_caching()
+        # Where no folder at all is writable, each process compiles for itself.
+        with suppress(RuntimeError):
+            compiled.enable_caching()
     finally:
         numba.config.CACHE_DIR = users_folder
     return cast(Function, compiled)

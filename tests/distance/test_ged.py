@@ -238,6 +238,7 @@ def test_a_computed_cost_may_be_next_to_nothing():
     [
         (lambda: ga.Costs(edge_insert=-1), "edge_insert must be a number of at least 0"),
         (lambda: ga.Costs(node_delete=math.nan), "node_delete"),
+        (lambda: ga.Costs(node_delete=10**400), "out of range"),
         (lambda: ga.Costs(node_delete=math.inf), "must be finite"),
         (lambda: ga.Costs(node_substitute={"C": 1}), "not a pair"),
         (lambda: ga.ged("C", "N", costs=ga.Costs(node_substitute=lambda a, b: -1)), "'C', 'N'"),

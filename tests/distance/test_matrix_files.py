@@ -100,3 +100,14 @@ def test_a_second_run_does_not_wipe_what_the_first_has_written(graphs, tmp_path,
     monkeypatch.setattr(MatrixFiles, "finish", start_another_and_finish)
     table = ga.pairwise(graphs, out=tmp_path)
     np.testing.assert_array_equal(table.distance, ga.pairwise(graphs).distance)
+
+
+def test_a_cost_function_that_differs_on_one_rare_label_is_another_job(tmp_path):
+    atoms = ga.GraphSet([f"[#{number}]" for number in range(5, 80)])
+
+    def costs(gold):
+        return ga.Costs(node_substitute=lambda old, new: gold if old == "Au" else 1)
+
+    ga.pairwise(atoms, costs=costs(1), out=tmp_path / "table")
+    with pytest.raises(ga.GraphalikeError, match="costs"):
+        ga.pairwise(atoms, costs=costs(0.5), out=tmp_path / "table")

@@ -88,7 +88,7 @@ def test_a_converted_molecule_can_take_other_labels():
         ("C1CC", r'^"C1CC" is not valid SMILES \(unclosed ring\)\.$'),
         (["CC", ""], "Item 1: the SMILES is empty"),
         (["CC", None], "Item 1 is a NoneType, not a graph"),
-        (__file__, "To open a file, use `read`"),
+        (__file__, "Use `read` for a file"),
         ([nx.Graph([(0, 1)]), nx.DiGraph([(0, 1)])], "is directed but"),
     ],
 )

@@ -62,6 +62,8 @@ def matrix(
 
     if within is not None and values is not Values.DISTANCE:
         raise GraphalikeError("--within lists every value of each pair, so it takes no --values.")
+    if out is not None and values is not Values.DISTANCE:
+        raise GraphalikeError("--out writes distances and lower bounds, so it takes no --values.")
     if within is not None and draw:
         raise GraphalikeError("A heat map needs every pair, so --draw takes no --within.")
     costs, picture = pricing.costs(), draw and destination(draw, PICTURE_TYPES)

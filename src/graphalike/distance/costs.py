@@ -9,8 +9,10 @@ from functools import cached_property
 from numbers import Real
 from typing import Any
 
-from graphalike.errors import GraphalikeError
+from graphalike.errors import GraphalikeError, quoted
 from graphalike.graphs.labels import as_label
+
+EXTREME = 1e100
 
 NodeSubstitution = float | Mapping[tuple[Any, Any], float] | Callable[[Any, Any], float]
 
@@ -85,8 +87,15 @@ class Costs:
 
 
 def _checked(name: str, cost: Any) -> float:
-    if not isinstance(cost, float | int | Real) or not float(cost) >= 0:
-        raise GraphalikeError(f"The cost {name} must be a number of at least 0, not {cost!r}.")
+    number: Any = cost if type(cost) is int else float(cost) if isinstance(cost, Real) else math.nan
+    if not number >= 0:
+        raise GraphalikeError(
+            f"The cost {name} must be a number of at least 0, not {quoted(cost)}."
+        )
+    if 0 < number < 1 / EXTREME or EXTREME < number < math.inf:
+        raise GraphalikeError(
+            f"The cost {name} is out of range: keep it from 1e-100 to 1e100, or 0."
+        )
     if math.isinf(cost) and "substitute" not in name:
         raise GraphalikeError(
             f"The cost {name} must be finite. Only substitutions can be forbidden."

@@ -17,12 +17,11 @@ from numpy.lib.format import open_memmap
 from graphalike.distance.pairs import PairSolver, Positions, kernel_view
 from graphalike.errors import GraphalikeError
 from graphalike.files import replacing
+from graphalike.progress import progress
 
 STATE = "graphalike-matrix.json"
 TABLES = ("distance.npy", "lower_bound.npy")
 CHECKPOINT_SECONDS = 2.0
-# A function of labels is recognised by its costs between this many of them.
-PROBED_LABELS = 64
 
 
 class MatrixFiles:
@@ -138,8 +137,7 @@ def _digest(solver: PairSolver, mirrored: bool, timeout: float) -> str:
     labels = first.node_labels.vocabulary
     substitution: Any = costs.node_substitute
     if callable(substitution):
-        probed = [_used(data.node_labels) for data in (first, solver.second)]
-        substitution = [costs.substitute_node(old, new) for old in probed[0] for new in probed[1]]
+        substitution = _digest_function(solver)
     elif not costs.depends_on_labels:
         substitution = float(substitution)
     prices = [float(cost) for cost in astuple(replace(costs, node_substitute=0))]
@@ -150,5 +148,15 @@ def _digest(solver: PairSolver, mirrored: bool, timeout: float) -> str:
     return digest.hexdigest()
 
 
-def _used(labels: Any) -> list[Any]:
-    return [labels.vocabulary[code] for code in np.unique(labels.codes)[:PROBED_LABELS]]
+def _digest_function(solver: PairSolver) -> str:
+    """A function is known only by its values, all of which the job will need in any case."""
+    ours, theirs = (
+        [data.node_labels.vocabulary[code] for code in np.unique(data.node_labels.codes)]
+        for data in (solver.first, solver.second)
+    )
+    digest = hashlib.sha256()
+    with progress("Pricing labels", len(ours)) as advance:
+        for old in ours:
+            digest.update(np.array([solver.costs.substitute_node(old, new) for new in theirs]))
+            advance(1)
+    return digest.hexdigest()

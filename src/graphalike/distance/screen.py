@@ -121,8 +121,9 @@ class Queries:
         losses = [node_label, edge - edge_label, *[edge_label] * (len(starts) - 3)]
         sizes = costs.node_insert, costs.edge_insert, node - node_label
         unit = max(*losses, *sizes) or 1.0
-        self.prices = Prices(
-            np.array(starts), np.array(losses) / unit, *(cost / unit for cost in sizes), float(unit)
+        shares = (np.array(sizes) / unit).tolist()
+        self.prices = Prices._make(
+            [np.array(starts), np.array(losses) / unit, *shares, float(unit)]
         )
 
 

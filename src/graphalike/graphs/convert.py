@@ -113,7 +113,7 @@ def _from_molecules(items: Sequence[Item], labelling: Labelling) -> GraphData:
             if len(items) > 1:
                 raise GraphalikeError(f"{place}: {problem}.")
             is_file = isinstance(molecules[0], str) and os.path.exists(molecules[0])  # noqa: PTH110
-            advice = " To open a file, use `read`." if is_file else ""
+            advice = " Use `read` for a file, or `Index.open` for an index." if is_file else ""
             raise GraphalikeError(f"{problem[0].upper()}{problem[1:]}.{advice}")
         parts.append(data)
     return join(parts)
