@@ -157,6 +157,7 @@ def _digest_function(solver: PairSolver) -> str:
     digest = hashlib.sha256()
     with progress("Pricing labels", len(ours)) as advance:
         for old in ours:
-            digest.update(np.array([solver.costs.substitute_node(old, new) for new in theirs]))
+            row = np.array([solver.costs.substitute_node(old, new) for new in theirs])
+            digest.update(row.tobytes())
             advance(1)
     return digest.hexdigest()
