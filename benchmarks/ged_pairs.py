@@ -61,6 +61,7 @@ def small(programs: Programs) -> None:
 
 def classic(_: Programs) -> None:
     test, train = (part(load("AIDS700nef"), name) for name in ("test", "train"))
+    ga.ged("C", "N", method="vj")  # compiles them all
     for method in ("hungarian", "vj", "beam", "hed"):
         table, seconds = fastest(partial(timed, ga.pairwise, test, train, method=method, **PLAIN))
         report(f"AIDS700nef by {method}, mean a pair", duration(seconds / table.distance.size))
