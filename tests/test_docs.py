@@ -33,12 +33,17 @@ def test_manual_examples(path, tmp_path, monkeypatch):
     assert attempted and not failed
 
 
+def prose_of(page):
+    """Without code, where a SMILES can look like a link."""
+    return re.sub(r"(?s)```.*?```", "", page.read_text("utf-8"))
+
+
 def test_links_between_pages_lead_somewhere():
     pages = [*ROOT.glob("*.md"), *ROOT.glob("docs/**/*.md")]
     links = [
         (page, target)
         for page in pages
-        for target in re.findall(r"\]\((?!https?:)([^)#]+)", page.read_text("utf-8"))
+        for target in re.findall(r"\]\((?!https?:)([^)#]+)", prose_of(page))
     ]
     assert links
     assert [(page.name, to) for page, to in links if not (page.parent / to).exists()] == []
