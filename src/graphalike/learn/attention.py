@@ -23,8 +23,9 @@ class Transformer(nn.Module):
     def forward(self, queries: Tensor, keys: Tensor, values: Tensor, excluded: Tensor) -> Tensor:
         if queries.shape[2] >= FUSED_NODES:
             return nn.functional.scaled_dot_product_attention(queries, keys, values, excluded.mT)
-        scores = torch.add(excluded.mT, queries @ keys.mT, alpha=self.scale)
-        return scores.softmax(3) @ values
+        # A key to a row: over so few nodes, a softmax down the columns is the faster one.
+        scores = (keys @ (queries * self.scale).mT).add_(excluded)
+        return scores.softmax(2).mT @ values
 
 
 class Performer(nn.Module):

@@ -21,7 +21,7 @@ def mlp(*sizes: int) -> nn.Sequential:
 
 def tanh(x: Tensor) -> Tensor:
     """On some processors PyTorch's own tanh takes ten times as long as its sigmoid."""
-    return x.tanh() if x.is_cuda else torch.sigmoid(x + x).sub(0.5).mul_(2)
+    return x.tanh() if x.is_cuda else torch.rsub((x * -2).sigmoid_(), 1, alpha=2)
 
 
 class Sage(nn.Module):

@@ -87,9 +87,10 @@ class GraphLevel(nn.Module):
         for stride, kernels in enumerate(self.kernels * self.taps, start=1):
             windows = embeddings.unfold(1, self.LENGTHS, stride)
             fits = self.fits[::stride]
-            first, second = (side.contiguous() @ kernels for side in sides(windows))
-            distances.append(((first - second).square() * fits).sum(1))
-            agreements.append((tanh(first) * tanh(second) * (fits / fits.sum(0))).sum(1))
+            # Where a kernel overhangs, both graphs get 0, which adds nothing to either sum.
+            first, second = ((side.contiguous() @ kernels).mul_(fits) for side in sides(windows))
+            distances.append((first - second).square_().sum(1))
+            agreements.append((tanh(first) * tanh(second)).sum(1) / fits.sum(0))
         similarities = torch.cat([torch.exp(torch.cat(distances, 1) / -4), *agreements], 1)
         return similarities.view(-1, self.OUTPUTS, self.CHANNELS).mean(2)
 
