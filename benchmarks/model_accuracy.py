@@ -3,6 +3,7 @@
     python benchmarks/model_accuracy.py AIDS700nef:aligned:0:4e5 OpenSSL-50:gfm:0:3e4
 
 Each run is SET:MODEL:SEED:PAIRS, and prints one line of JSON. With --jobs, several share one GPU.
+Only `aligned` trains on edited copies, unless the model's name ends in `+copies`.
 """
 
 import argparse
@@ -109,6 +110,7 @@ def run(spec: str, models: Path | None = None, **options: Any) -> dict[str, Any]
     """SET is AIDS700nef, LINUX, IMDBMulti, or OpenSSL-N or FFmpeg-N for graphs of N nodes up."""
     set_name, model_name, seed = spec.split(":")
     name, _, fewest = set_name.partition("-")
+    model_name, _, copies = model_name.partition("+")
     options = {"architecture": MODELS[model_name], "seed": int(seed), **options}
     if name in FUNCTIONS:
         train, test = loaded(function_set, name)
@@ -121,8 +123,8 @@ def run(spec: str, models: Path | None = None, **options: Any) -> dict[str, Any]
         }
     else:
         data = loaded(regression_set, name)
-        options.setdefault("edited_copies", model_name.startswith("aligned"))
-        model = ga.train(data.train, **{"validation": 0.25, **options})
+        edited = model_name == "aligned" or copies == "copies"
+        model = ga.train(data.train, validation=0.25, edited_copies=edited, **options)
         results = test_regression(model, data)
     if models:
         model.save(models / f"{spec.replace(':', '_')}.safetensors")
