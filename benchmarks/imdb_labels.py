@@ -17,7 +17,7 @@ import numpy as np
 from workloads import DATA, load, part, report
 
 import graphalike as ga
-from graphalike.distance.duplicates import Duplicates, shape_hashes
+from graphalike.distance.duplicates import originals_of
 from graphalike.distance.pairs import solve_pairs
 
 PUBLISHED = DATA / "data" / "IMDBMulti"
@@ -26,7 +26,7 @@ PUBLISHED = DATA / "data" / "IMDBMulti"
 def label(graphs: ga.GraphSet, limits: list[float]) -> tuple[Any, Any]:
     """The distances and lower bounds of all pairs."""
     data = graphs.data
-    originals = Duplicates(data, shape_hashes(data)).originals(np.arange(len(data)))
+    originals = originals_of(data, deduplicate=True)
     distinct, shape_of = np.unique(originals, return_inverse=True)
     spread, pairs = np.ix_(shape_of, shape_of), np.triu_indices(len(data), 1)
     lower = np.zeros((len(distinct), len(distinct)))

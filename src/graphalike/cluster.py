@@ -146,6 +146,19 @@ def spread(
         advance(done)
 
 
+def gather(
+    job: Job[Result], count: int, workers: int, advance: Callable[[float], None]
+) -> list[Result]:
+    """As `spread`, but return the blocks' results, in order."""
+    results: dict[int, Result] = {}
+
+    def record(block: slice, result: Result) -> None:
+        results[block.start] = result
+
+    spread(job, count, record, workers, advance)
+    return [results[start] for start in sorted(results)]
+
+
 # On a worker: the jobs that it ran last, unpickled.
 _resident: dict[str, Job[Any]] = {}
 _resident_lock = Lock()

@@ -9,10 +9,19 @@ from typing import BinaryIO
 
 from graphalike.errors import GraphalikeError, quoted
 
+PathLike = str | os.PathLike[str]
+
 PICTURE_TYPES, PAGE_TYPES = (".svg", ".png"), (".html", ".htm")
 
 
-def destination(path: str | os.PathLike[str], types: Collection[str]) -> Path:
+def located(path: PathLike) -> Path:
+    """The user's path in full, so that it outlasts a change of the working folder."""
+    if not isinstance(path, str | os.PathLike) or not os.fspath(path):
+        raise GraphalikeError(f"{path!r} is not a path.")
+    return Path(path).expanduser().resolve()
+
+
+def destination(path: PathLike, types: Collection[str]) -> Path:
     """Check where a result is to go. Call it before the work, so that none is wasted."""
     target = Path(path).expanduser()
     if target.suffix.lower() not in types:

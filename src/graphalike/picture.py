@@ -2,15 +2,12 @@
 
 from __future__ import annotations
 
-import os
 from pathlib import Path
 
-from graphalike.files import PICTURE_TYPES, destination, replacing
+from graphalike.files import PICTURE_TYPES, PathLike, destination, replacing
 
 # A PNG has two pixels to the unit, for sharp screens, unless its longer side would pass this.
 MOST_PIXELS = 6000
-
-PathLike = str | os.PathLike[str]
 
 
 class Picture:

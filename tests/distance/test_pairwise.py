@@ -48,8 +48,33 @@ def test_threads_and_deduplication_change_nothing():
 
 
 def test_graphs_that_colours_cannot_tell_apart_are_not_taken_for_copies():
-    triangles = nx.disjoint_union(nx.cycle_graph(3), nx.cycle_graph(3))
-    assert ga.pairwise([nx.cycle_graph(6), triangles]).distance.tolist() == [[0, 4], [4, 0]]
+    hexagon, triangles = nx.cycle_graph(6), nx.disjoint_union(nx.cycle_graph(3), nx.cycle_graph(3))
+    for graph in hexagon, triangles:
+        graph.add_node("apart")
+    assert ga.pairwise([hexagon, triangles]).distance.tolist() == [[0, 4], [4, 0]]
+    assert not len(ga.pairwise([hexagon, triangles], within=1))
+
+
+@pytest.mark.parametrize("within", [0, 1])
+def test_copies_among_regular_graphs_are_those_that_networkx_finds(within):
+    graphs = [nx.random_regular_graph(3, 10, seed) for seed in range(40)]
+    copies = [[j for j, b in enumerate(graphs) if nx.is_isomorphic(a, b)] for a in graphs]
+    near = ga.pairwise(graphs, graphs, within=within)
+    assert list(near) == [(i, j, 0) for i, listed in enumerate(copies) for j in listed]
+    found = ga.Index(graphs).search_many(graphs, within=within)
+    assert [[hit.position for hit in hits] for hits in found] == copies
+
+
+def test_large_regular_graphs_are_told_apart_with_no_time_to_solve():
+    graphs = [nx.random_regular_graph(3, 200, seed) for seed in range(10)]
+    near = ga.pairwise(graphs, within=1, timeout=0)
+    assert near.complete
+    assert not len(near)
+
+
+def test_a_table_needs_a_path_to_be_written_to():
+    with pytest.raises(ga.GraphalikeError, match="3 is not a path"):
+        ga.pairwise(["C"], out=3)
 
 
 def test_near_pairs_are_incomplete_when_a_pair_runs_out_of_time():

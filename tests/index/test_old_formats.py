@@ -5,14 +5,14 @@ format-1.zip holds `molecules.gal`, which is MOLECULES with a price column and p
 """
 
 import shutil
+import zlib
 from pathlib import Path
 
 import networkx as nx
-import numpy as np
 import pytest
 
 import graphalike as ga
-from graphalike.index import folder, summary, vectors
+from graphalike.index import summary, vectors
 
 MOLECULES = {
     "ethanol": "CCO",
@@ -67,10 +67,9 @@ def test_labels_numbers_and_node_names_are_as_they_were_given(saved):
         assert index.search(given, k=1, by="dress")[0].score == 1
 
 
-@pytest.mark.parametrize("name", ["molecules.gal", "flows.gal"])
-def test_the_summary_has_not_changed_without_a_new_version(saved, name):
-    snapshot = folder.read(saved / name)
-    if snapshot.facts["summary"] != summary.VERSION:
-        pytest.skip("this summary is of another version, so it is not used")
-    for title, rows in summary.summarise(ga.Index.open(saved / name).graphs.data).items():
-        assert np.array_equal(snapshot.array(f"summary.{title}"), rows), title
+def test_the_summary_has_not_changed_without_a_new_version(saved):
+    """Stored summaries of this version are trusted. If the checksum moves, so must the version."""
+    sets = [ga.Index.open(saved / name).graphs for name in ("molecules.gal", "flows.gal")]
+    sets.append(ga.GraphSet([nx.petersen_graph(), nx.cycle_graph(400), nx.cycle_graph(800)]))
+    arrays = (rows for graphs in sets for rows in summary.summarise(graphs.data).values())
+    assert (summary.VERSION, zlib.crc32(b"".join(map(bytes, arrays)))) == (2, 168094028)

@@ -5,44 +5,12 @@ import math
 import numpy as np
 from numpy.typing import NDArray
 
-from graphalike.distance.pairs import PairSolver, Positions, kernel_view
-from graphalike.distance.solver.setup import Graphs
+from graphalike.distance.pairs import PairSolver, Positions
+from graphalike.distance.shapes import shape_hashes
 from graphalike.graphs.data import GraphData
-from graphalike.jit import kernel
-from graphalike.native.buffers import scramble
 
-ROUNDS = 4
 # A copy that takes longer than this to recognise is simply treated as a graph of its own.
 PROOF_SECONDS = 0.01
-
-
-def shape_hashes(data: GraphData) -> NDArray[np.int64]:
-    """A number for each graph that renumbering its nodes cannot change."""
-    hashes = np.zeros(len(data), dtype=np.int64)
-    colours = np.empty((2, data.node_counts.max(initial=0)), dtype=np.int64)
-    _refine_colours(kernel_view(data), data.directed, colours, hashes)
-    return hashes
-
-
-@kernel
-def _refine_colours(
-    graphs: Graphs, directed: bool, colours: NDArray[np.int64], hashes: NDArray[np.int64]
-) -> None:
-    for graph in range(len(hashes)):
-        first = graphs.node_offsets[graph]
-        nodes = graphs.node_offsets[graph + 1] - first
-        for u in range(nodes):
-            colours[1, u] = graphs.node_labels[first + u]
-        for _ in range(ROUNDS):
-            for u in range(nodes):
-                colours[0, u] = colours[1, u] = scramble(colours[1, u] + 1)
-            for edge in range(graphs.edge_offsets[graph], graphs.edge_offsets[graph + 1]):
-                u, v = graphs.edges[edge, 0], graphs.edges[edge, 1]
-                weight = 4 * graphs.edge_labels[edge] + 3
-                colours[1, u] += colours[0, v] * weight
-                colours[1, v] += colours[0, u] * (weight + 2 * directed)
-        for u in range(nodes):
-            hashes[graph] += scramble(colours[1, u])
 
 
 class Duplicates:

@@ -11,8 +11,9 @@ from graphalike.distance.costs import Costs
 from graphalike.distance.edits import NONE, Edit, list_edits, pair_edges
 from graphalike.distance.table import similarity_of
 from graphalike.errors import GraphalikeError
+from graphalike.files import PathLike
 from graphalike.graphs.graphset import Graph
-from graphalike.picture import PathLike, Picture
+from graphalike.picture import Picture
 
 
 @dataclass(frozen=True, eq=False, repr=False)

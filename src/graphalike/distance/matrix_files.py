@@ -150,10 +150,7 @@ def _digest(solver: PairSolver, mirrored: bool, timeout: float) -> str:
 
 def _digest_function(solver: PairSolver) -> str:
     """A function is known only by its values, all of which the job will need in any case."""
-    ours, theirs = (
-        [data.node_labels.vocabulary[code] for code in np.unique(data.node_labels.codes)]
-        for data in (solver.first, solver.second)
-    )
+    ours, theirs = (x.node_labels.compacted().vocabulary for x in (solver.first, solver.second))
     digest = hashlib.sha256()
     with progress("Pricing labels", len(ours)) as advance:
         for old in ours:

@@ -18,11 +18,10 @@ from graphalike.cluster import spread
 from graphalike.distance.costs import UNIT_COSTS, Costs
 from graphalike.distance.limits import as_limit, check_size
 from graphalike.distance.solver.batch import solve_batch
-from graphalike.distance.solver.setup import Graphs, Job, Terms
+from graphalike.distance.solver.setup import Graphs, Job
 from graphalike.distance.table import Table
 from graphalike.distance.terms import make_terms
 from graphalike.errors import GraphalikeError
-from graphalike.graphs.columns import Coded
 from graphalike.graphs.data import GraphData, check_comparable
 from graphalike.jit import frozen
 from graphalike.progress import progress
@@ -115,7 +114,8 @@ class PairSolver:
             graphs, left, right, substitution = self._with_cost_table(left, right)
         else:
             graphs, substitution = self._graphs, self.least_substitution()
-        terms, table = self.terms(substitution)
+        edge_labels = len(self.first.edge_labels.vocabulary)
+        terms, table = make_terms(self.costs, substitution, self.first.directed, edge_labels)
         job = Job(left, right, limits, float(timeout), deadline, distance, lower_bound, mapping)
 
         arena = _take_arena()
@@ -132,10 +132,6 @@ class PairSolver:
             _idle_arenas.append(arena)
         return distance, lower_bound
 
-    def terms(self, substitution: float | Distances) -> tuple[Terms, Distances]:
-        edge_labels = len(self.first.edge_labels.vocabulary)
-        return make_terms(self.costs, substitution, self.first.directed, edge_labels)
-
     def least_substitution(self) -> float:
         """No change of a node's label costs less."""
         if len(self.first.node_labels.vocabulary) <= 1:
@@ -151,7 +147,7 @@ class PairSolver:
             distinct, places = np.unique(chosen, return_inverse=True)
             sides.append((data.take(distinct), places))
         (first, left), (second, right) = sides
-        ours, theirs = _compact(first.node_labels), _compact(second.node_labels)
+        ours, theirs = first.node_labels.compacted(), second.node_labels.compacted()
         price = self.costs.substitute_node
         table = np.array([[price(a, b) for b in theirs.vocabulary] for a in ours.vocabulary])
         graphs = (
@@ -169,11 +165,6 @@ def _kernel_for(method: str) -> Callable[..., tuple[int, bool, int]]:
     if method not in METHODS:
         raise GraphalikeError(f"method is exact, {', '.join(METHODS)}, not {method!r}.")
     return partial(approximate_batch, METHODS.index(method))
-
-
-def _compact(labels: Coded) -> Coded:
-    used, codes = np.unique(labels.codes, return_inverse=True)
-    return Coded(codes.astype(np.int32), tuple(labels.vocabulary[code] for code in used.tolist()))
 
 
 def _take_arena() -> NDArray[np.uint8]:

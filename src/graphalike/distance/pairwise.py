@@ -3,22 +3,23 @@
 from __future__ import annotations
 
 import os
-from pathlib import Path
 from threading import Event
 from typing import Any, overload
 
 import numpy as np
 
 from graphalike.blocks import count_workers
-from graphalike.cluster import spread, using
+from graphalike.cluster import gather, using
 from graphalike.distance.costs import Costs
 from graphalike.distance.duplicates import originals_of
 from graphalike.distance.limits import TOLERANCE, as_limit, check_size
 from graphalike.distance.matrix import all_pairs
 from graphalike.distance.pairs import Distances, PairSolver
 from graphalike.distance.screen import Queries, Screen, profiles_of
+from graphalike.distance.shapes import shape_hashes
 from graphalike.distance.table import NearPairs, Table
 from graphalike.errors import GraphalikeError
+from graphalike.files import located
 from graphalike.graphs.convert import as_comparable, as_data
 from graphalike.graphs.labels import DEFAULT, LabelArgument, Labelling
 from graphalike.progress import progress
@@ -70,7 +71,7 @@ def pairwise(  # type: ignore[misc]
     is_square, deduplicate = second is None and method == "exact", deduplicate and method == "exact"
     with using(executor):
         if within is None:
-            folder = None if out is None else Path(out).expanduser()
+            folder = None if out is None else located(out)
             return all_pairs(solver, is_square, seconds, threads, deduplicate, folder)
         limit = as_limit("within", within) * (1 + TOLERANCE)
         return _near_pairs(solver, is_square, limit, seconds, threads, deduplicate)
@@ -85,10 +86,9 @@ def _near_pairs(
     deduplicate: bool,
 ) -> NearPairs:
     first, second = solver.first, solver.second
-    screen, queries = Screen(second, profiles_of(second)), Queries(solver)
+    screen, queries = Screen(second, profiles_of(second), shape_hashes(second)), Queries(solver)
     originals = originals_of(second, deduplicate)
     mirrored = is_square and solver.costs.is_symmetric
-    blocks = {-1: np.zeros((4, 0))}
 
     def solve(block: slice, stop: Event) -> Distances:
         """Rows of i, j, distance and lower bound, for the pairs that are not proven to be far."""
@@ -103,12 +103,8 @@ def _near_pairs(
             rows.append(found[:, found[3] <= limit])
         return np.concatenate(rows, axis=1)
 
-    def record(block: slice, found: Distances) -> None:
-        blocks[block.start] = found
-
     with progress("Finding near pairs", len(first)) as advance:
-        spread(solve, len(first), record, workers, advance)
-    not_far = np.concatenate([blocks[start] for start in sorted(blocks)], axis=1)
+        not_far = np.hstack([np.zeros((4, 0)), *gather(solve, len(first), workers, advance)])
     found = not_far[:, not_far[2] <= limit]
     i, j = found[:2].astype(np.int64)
     sizes = first.node_counts[i], second.node_counts[j]

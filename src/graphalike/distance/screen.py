@@ -3,15 +3,18 @@
 A graph's *profile* counts its nodes of each label, its nodes with at least 1, 2, 3... edges, and
 the same for the edges of each label. Whatever the query has more of than a graph cannot be kept.
 Labels share counters, counters stop at 255, and the last level of each kind holds all those above
-it; each of these can only lower the bound.
+it; each of these can only lower the bound. Within a very small distance, graphs of the query's size
+must also have its shape.
 """
 
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from graphalike.distance.pairs import PairSolver, Positions, kernel_view
+from graphalike.distance.shapes import Hashes, shape_hashes
 from graphalike.distance.solver.setup import Graphs
 from graphalike.graphs.data import GraphData
 from graphalike.jit import frozen, kernel, step
@@ -74,8 +77,8 @@ class Prices(NamedTuple):
 class Screen:
     """A collection's profiles, turned so that a scan reads only the counters that a query has."""
 
-    def __init__(self, data: GraphData, profiles: Profiles) -> None:
-        self.count = len(data)
+    def __init__(self, data: GraphData, profiles: Profiles, shapes: Hashes) -> None:
+        self.count, self._shapes = len(data), shapes
         width = -(-self.count // SINGLES) * SINGLES
         self._counters = np.zeros((WIDTH, width), dtype=np.uint8)
         _turn(frozen(profiles), self._counters)
@@ -98,7 +101,12 @@ class Screen:
             positions,
             bounds,
         )
-        return positions[:found], bounds[:found]
+        positions, bounds = positions[:found], bounds[:found]
+        if limit >= query.cheapest_reshaping:
+            return positions, bounds
+        resized = (self._sizes[:, positions] != query.sizes[position, :, None]).any(axis=0)
+        possible = resized | (self._shapes[positions] == query.shapes[position])
+        return positions[possible], bounds[possible]
 
 
 class Queries:
@@ -106,7 +114,7 @@ class Queries:
 
     def __init__(self, solver: PairSolver) -> None:
         data, costs = solver.first, solver.costs
-        self.profiles = profiles_of(data)
+        self._data, self.profiles = data, profiles_of(data)
         self.sizes = np.column_stack([data.node_counts, data.edge_counts]).astype(np.float32)
         node, edge = costs.node_delete + costs.node_insert, costs.edge_delete + costs.edge_insert
         node_label = min(solver.least_substitution(), node)
@@ -115,6 +123,12 @@ class Queries:
         else:
             edge_label = edge if data.directed else 0  # those counters also know the direction
         self.typical_cost = (node + edge) / 4 or 1.0
+        # Between graphs of one size, each deletion comes with an insertion.
+        reshaping = min(
+            node_label if len(data.node_labels.vocabulary) > 1 else node,
+            edge_label if len(data.edge_labels.vocabulary) > 1 else edge,
+        )
+        self.cheapest_reshaping = reshaping * (1 - ROUNDING) - ROUNDING
         # Counters are judged in groups: node labels, degrees, then the ends of each edge label.
         label_width = LEVELS * (2 if data.directed else 1)
         starts = [0, NODE_LABELS, *range(NODE_LABELS + DEGREES, WIDTH + 1, label_width)]
@@ -125,6 +139,10 @@ class Queries:
         self.prices = Prices._make(
             [np.array(starts), np.array(losses) / unit, *shares, float(unit)]
         )
+
+    @cached_property
+    def shapes(self) -> Hashes:
+        return shape_hashes(self._data)
 
 
 @kernel

@@ -11,7 +11,8 @@ from numpy.typing import NDArray
 
 from graphalike.blocks import cut
 from graphalike.errors import GraphalikeError
-from graphalike.picture import PathLike, Picture
+from graphalike.files import PathLike
+from graphalike.picture import Picture
 
 VALUES = "distance", "lower_bound", "similarity"
 

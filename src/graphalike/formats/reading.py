@@ -16,6 +16,7 @@ from typing import Any
 from graphalike.blocks import count_workers
 from graphalike.cluster import using
 from graphalike.errors import GraphalikeError, quoted
+from graphalike.files import PathLike
 from graphalike.formats.detect import Piece, check_format
 from graphalike.formats.job import InvalidRecordError, Job, ReadOptions, Report
 from graphalike.formats.pieces import read_pieces
@@ -27,7 +28,6 @@ from graphalike.graphs.parallel import Batch, convert_batches
 from graphalike.graphs.records import Record, from_records
 from graphalike.progress import progress
 
-PathLike = str | os.PathLike[str]
 Paths = PathLike | Iterable[PathLike]
 
 # Graphs with attributes are Python objects until this many nodes and edges have gathered.

@@ -57,26 +57,36 @@ class Coded:
     @staticmethod
     def join(parts: Sequence[Coded]) -> Coded:
         """Concatenate. The first part keeps its codes."""
-        vocabulary, codes = parts[0].vocabulary, []
-        for part in parts:
-            recoded = part.recoded(vocabulary)
-            vocabulary = recoded.vocabulary
-            codes.append(recoded.codes)
-        return Coded(np.concatenate(codes), vocabulary)
+        first = parts[0].vocabulary
+        seen = {value: code for code, value in enumerate(first)}
+        codes = [x.codes if x._has(first) else x._under(seen) for x in parts]
+        return Coded(np.concatenate(codes), tuple(seen))
 
     def recoded(self, vocabulary: tuple[Hashable, ...]) -> Coded:
         """The same values under `vocabulary`, extended at its end by those that it lacks."""
-        if vocabulary is self.vocabulary or vocabulary == self.vocabulary:
+        if self._has(vocabulary):
             return Coded(self.codes, vocabulary)
         seen = {value: code for code, value in enumerate(vocabulary)}
-        translation = [seen.setdefault(value, len(seen)) for value in self.vocabulary]
-        return Coded(np.array(translation, dtype=np.int32)[self.codes], tuple(seen))
+        return Coded(self._under(seen), tuple(seen))
+
+    def compacted(self) -> Coded:
+        """Without the values that no row holds."""
+        used, codes = np.unique(self.codes, return_inverse=True)
+        return Coded(codes.astype(np.int32), tuple(self.vocabulary[code] for code in used.tolist()))
 
     def take(self, rows: Rows) -> Coded:
         return Coded(self.codes[rows], self.vocabulary)
 
     def tolist(self) -> list[Hashable]:
         return [self.vocabulary[code] for code in self.codes.tolist()]
+
+    def _has(self, vocabulary: tuple[Hashable, ...]) -> bool:
+        return vocabulary is self.vocabulary or vocabulary == self.vocabulary
+
+    def _under(self, seen: dict[Hashable, int]) -> NDArray[np.int32]:
+        """The rows under these codes, to which new values are added."""
+        translation = [seen.setdefault(value, len(seen)) for value in self.vocabulary]
+        return np.array(translation, dtype=np.int32)[self.codes]
 
 
 @dataclass(frozen=True, slots=True, eq=False)

@@ -9,9 +9,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from graphalike.errors import GraphalikeError
+from graphalike.files import PathLike
 from graphalike.graphs.convert import Converted, as_data
 from graphalike.graphs.labels import DEFAULT, Attributes, LabelArgument, Labelling
-from graphalike.picture import PathLike, Picture
+from graphalike.picture import Picture
 
 
 class Graph(Converted):

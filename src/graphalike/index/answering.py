@@ -37,14 +37,9 @@ class Request:
             return list(self._answer_some(slice(0, count), None, workers))
         if cluster.current() is None:
             self.contents.catalogue  # noqa: B018 (laid out once, before the threads ask for it)
-        blocks: dict[int, Answers] = {}
-
-        def record(block: slice, answers: Answers) -> None:
-            blocks[block.start] = answers
-
         with progress("Searching", count) as advance:
-            cluster.spread(self._answer_some, count, record, workers, advance)
-        return [answer for start in sorted(blocks) for answer in blocks[start]]
+            blocks = cluster.gather(self._answer_some, count, workers, advance)
+        return [answer for block in blocks for answer in block]
 
     def _answer_some(self, block: slice, stop: Event | None, workers: int = 1) -> Answers:
         queries = (

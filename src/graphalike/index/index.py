@@ -2,12 +2,10 @@
 
 from __future__ import annotations
 
-import os
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from itertools import chain
 from numbers import Integral
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -18,6 +16,7 @@ from graphalike.cluster import using
 from graphalike.distance.costs import UNIT_COSTS, Costs
 from graphalike.distance.limits import as_limit
 from graphalike.errors import GraphalikeError, quoted
+from graphalike.files import PathLike, located
 from graphalike.graphs.convert import as_data
 from graphalike.graphs.data import GraphData, check_comparable
 from graphalike.graphs.graphset import Graph, GraphSet
@@ -29,8 +28,6 @@ from graphalike.index.contents import Contents
 from graphalike.index.hits import Hits
 from graphalike.index.ranked import as_ranking, query_labelling
 from graphalike.index.rankers import Embedding, Ranker
-
-PathLike = str | os.PathLike[str]
 
 DEFAULT_K = 10
 TOP_K_SECONDS = 1.0
@@ -63,14 +60,14 @@ class Index:
     @classmethod
     def open(cls, path: PathLike) -> Index:
         """Map a saved index into memory. `add`, `remove` and `prepare` then change it on disk."""
-        return cls._of(storage.Stored(folder.read(_located(path))))
+        return cls._of(storage.Stored(folder.read(located(path))))
 
     @classmethod
     def build(cls, path: PathLike, batches: Iterable[Any], executor: Any = None) -> Index:
         """Write an index one batch of graphs at a time, in bounded memory, and open it."""
         chunks = chain([empty := cls()._data], _converted(batches, empty))
         with using(executor):
-            return cls._of(storage.create(_located(path), chunks, {}))
+            return cls._of(storage.create(located(path), chunks, {}))
 
     @classmethod
     def _of(cls, stored: storage.Stored) -> Index:
@@ -80,7 +77,7 @@ class Index:
 
     def save(self, path: PathLike) -> None:
         """Write a copy to a folder. It takes the place of an older index, but of nothing else."""
-        contents, path = self._contents, _located(path)
+        contents, path = self._contents, located(path)
         if contents.stored is not None and contents.stored.snapshot.path == path and path.exists():
             self._contents = contents.adding(())
         else:
@@ -215,12 +212,6 @@ class Index:
                     f"the collection has labels such as {ours[0]!r}, so none could match."
                 )
         return data
-
-
-def _located(path: PathLike) -> Path:
-    if not isinstance(path, str | os.PathLike) or not os.fspath(path):
-        raise GraphalikeError(f"{path!r} is not a path.")
-    return Path(path).expanduser().resolve()
 
 
 def _converted(batches: Iterable[Any], like: GraphData) -> Iterator[GraphData]:

@@ -47,7 +47,7 @@ class Catalogue:
     def __init__(self, data: GraphData, summary: Summary) -> None:
         check_size(data)
         self.data, self.sketches = data, summary["sketch"]
-        self.screen = Screen(data, summary["profile"])
+        self.screen = Screen(data, summary["profile"], summary["shape"])
         self.duplicates = Duplicates(data, summary["shape"])
 
 
@@ -111,7 +111,7 @@ class _Search:
         self.k = len(self.positions) + 1 if k is None else k
         # Places among the candidates, which are in order of position, nearest first.
         self.hits = np.zeros(0, dtype=np.int64)
-        self.timeout, self.seeks_ties = timeout, True
+        self.timeout = timeout
 
     def run(self) -> Found:
         waiting = np.arange(len(self.positions))
@@ -135,11 +135,10 @@ class _Search:
         allowance = min(FIRST_SECONDS, self.timeout / (2 * width))
         while len(waiting):
             # Against the clock, nearer graphs come first: they are cheaper to find than ties.
-            self.seeks_ties = self.timeout == math.inf or width >= min(SHORTLIST, len(waiting))
-            pool = waiting if self.seeks_ties else waiting[self._is_open(waiting)]
+            ties = self.timeout == math.inf or width >= min(SHORTLIST, len(waiting))
+            pool = waiting if ties else waiting[self._is_open(waiting, ties)]
             tried = pool[_smallest(guess[pool], width)]
-            self._refine(tried[np.argsort(guess[tried], kind="stable")], allowance)
-            self.seeks_ties = True
+            self._refine(tried[np.argsort(guess[tried], kind="stable")], allowance, ties)
             allowance *= 1.4 if width < len(waiting) else 6
             waiting, width = waiting[self._is_open(waiting)], 3 * width
             if self._must_end():
@@ -149,32 +148,37 @@ class _Search:
     def _must_end(self) -> bool:
         return time.monotonic() >= self.deadline or bool(self.stop and self.stop.is_set())
 
-    def _limits(self, places: Positions) -> float | Distances:
-        """The distance up to which each candidate would be a hit. Ties go to the earlier graph."""
+    def _limits(self, places: Positions, ties: bool) -> float | Distances:
+        """The distance up to which each candidate would be a hit.
+
+        Ties go to the earlier graph. Without `ties`, only those already found count.
+        """
         if len(self.hits) < self.k:
             return self.within
         last = self.hits[-1]
         tied = self.upper[last] * (1 + TOLERANCE)
         nearer = np.nextafter(self.upper[last] * (1 - TOLERANCE), -1)
-        may_tie = (places <= last) & (self.seeks_ties | (self.upper[places] <= tied))
+        may_tie = (places <= last) & (ties | (self.upper[places] <= tied))
         return np.asarray(np.where(may_tie, tied, nearer))
 
-    def _is_open(self, places: Positions) -> NDArray[np.bool_]:
+    def _is_open(self, places: Positions, ties: bool = True) -> NDArray[np.bool_]:
         lower = self.lower[places]
-        return (lower < self.upper[places]) & (lower <= self._limits(places))
+        return (lower < self.upper[places]) & (lower <= self._limits(places, ties))
 
-    def _refine(self, places: Positions, allowance: float) -> None:
+    def _refine(self, places: Positions, allowance: float, ties: bool = True) -> None:
         """Give the solver so many seconds on each of these."""
-        distance, lower_bound = self._solve(places, allowance)
+        distance, lower_bound = self._solve(places, allowance, ties)
         self.lower[places] = np.maximum(self.lower[places], lower_bound)
         self.upper[places] = upper = np.minimum(self.upper[places], distance)
         rivals = places[(upper <= self.within) & (upper < math.inf)]
         rivals = np.union1d(self.hits, rivals) if len(self.hits) else rivals
         self.hits = rivals[np.lexsort((rivals, self.upper[rivals]))[: self.k]]
 
-    def _solve(self, places: Positions, allowance: float) -> tuple[Distances, Distances]:
+    def _solve(
+        self, places: Positions, allowance: float, ties: bool
+    ) -> tuple[Distances, Distances]:
         positions, limits = self.positions[places], np.empty(len(places))
-        limits[:] = self._limits(places)
+        limits[:] = self._limits(places, ties)
         copies: Positions | slice = slice(None)
         if self.deduplicate and len(places) > 1:
             originals = self.searcher.catalogue.duplicates.originals(positions, self.deadline)

@@ -4,13 +4,13 @@ from typing import Any
 
 from numpy.typing import NDArray
 
-from graphalike.distance.duplicates import shape_hashes
 from graphalike.distance.screen import profiles_of
+from graphalike.distance.shapes import shape_hashes
 from graphalike.fingerprints.sketch import sketches_of
 from graphalike.graphs.data import GraphData
 
 # Raise this whenever the arrays would change, so that stored ones are computed anew.
-VERSION = 1
+VERSION = 2
 
 Summary = dict[str, NDArray[Any]]
 

@@ -12,10 +12,9 @@ from markupsafe import Markup
 
 from graphalike.distance.match import Match
 from graphalike.errors import GraphalikeError, visible
-from graphalike.files import PAGE_TYPES, destination, replacing
+from graphalike.files import PAGE_TYPES, PathLike, destination, replacing
 from graphalike.graphs.graphset import Graph
 from graphalike.index.hits import Hit, Hits
-from graphalike.picture import PathLike
 from graphalike.progress import progress
 from graphalike.render import svg, words
 from graphalike.render.drawing import count_marks, graph_panel, is_drawable, pair_panels
