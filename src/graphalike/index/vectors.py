@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, NamedTuple
@@ -94,11 +96,12 @@ class Vectors:
     def nearest(self, query: Rows, k: int, exact: bool) -> Nearest:
         """The k rows nearest to one embedded query, with ties in order of position."""
         k = min(k, len(self.rows))
-        if k and not exact and self.cells is not None:
-            distances, positions = self._probe(query[None], k)
-            if positions[-1] >= 0:
-                return self._in_order(positions, distances, k, complete=False)
-        return self._scan(query[None], k)
+        with _one_thread():
+            if k and not exact and self.cells is not None:
+                distances, positions = self._probe(query[None], k)
+                if positions[-1] >= 0:
+                    return self._in_order(positions, distances, k, complete=False)
+            return self._scan(query[None], k)
 
     def _probe(self, query: Rows, k: int) -> tuple[Rows, NDArray[np.int64]]:
         import faiss
@@ -162,6 +165,19 @@ def embed(data: GraphData, embedding: Embedding) -> Rows:
     # Zero vectors get a direction of their own, at right angles to all others.
     rows = np.column_stack([rows, ~rows.any(axis=1)])
     return np.asarray(rows / np.linalg.norm(rows, axis=1, keepdims=True))
+
+
+@contextmanager
+def _one_thread() -> Iterator[None]:
+    """One query gives FAISS's other threads nothing to do, yet it waits until they get a core."""
+    import faiss
+
+    before = faiss.omp_get_max_threads()
+    faiss.omp_set_num_threads(1)
+    try:
+        yield
+    finally:
+        faiss.omp_set_num_threads(before)
 
 
 def _distances(found: Rows, metric: str) -> NDArray[np.float64]:
