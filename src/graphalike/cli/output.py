@@ -8,6 +8,7 @@ import re
 import sys
 from collections.abc import Iterable, Mapping, Sequence
 from enum import StrEnum
+from functools import lru_cache
 from itertools import chain, islice
 from typing import Any
 
@@ -104,22 +105,25 @@ def _write_table(titles: Sequence[str], rows: Iterable[Sequence[Cell]]) -> None:
     rows = iter(rows)
     measured = list(islice(rows, MEASURED_ROWS))
     columns = list(zip(titles, *measured, strict=True))
-    widths = [max(cell_len(shown(cell)) for cell in column) for column in columns]
-    numeric = [any(type(cell) in (int, float, Figure) for cell in column) for column in columns]
+    widths = [max(cell_len(shown(cell)) for cell in {*column}) for column in columns]
+    numeric = [not {*map(type, column)}.isdisjoint((int, float, Figure)) for column in columns]
+
+    # Distances and names repeat, and laying one out costs far more than looking it up.
+    @lru_cache(maxsize=1 << 16, typed=True)
+    def padded(cell: Cell, width: int, right: bool) -> str:
+        text = shown(cell)
+        padding = " " * (width - cell_len(text))
+        return padding + text if right else text + padding
 
     def line(row: Sequence[Cell]) -> str:
-        cells = []
-        for text, width, right in zip(map(shown, row), widths, numeric, strict=True):
-            padding = " " * (width - cell_len(text))
-            cells.append(padding + text if right else text + padding)
-        return "  ".join(cells).rstrip()
+        return "  ".join(map(padded, row, widths, numeric)).rstrip()
 
     bold = sys.stdout.isatty() and sys.platform != "win32"
     print(f"\x1b[1m{line(titles)}\x1b[0m" if bold else line(titles))
-    for row in chain(measured, rows):
-        print(line(row))
+    sys.stdout.writelines(f"{line(row)}\n" for row in chain(measured, rows))
 
 
+@lru_cache(maxsize=1 << 16, typed=True)
 def csv_cell(cell: Cell) -> Cell:
     if isinstance(cell, str):
         # A spreadsheet would run such text as a formula.
