@@ -67,6 +67,17 @@ def test_a_search_may_not_contradict_the_index(cli, built):
     assert "only to edit" in cli("search", built, "CC", "--by", "dress", "--within", 1).error()
 
 
+def test_an_index_lends_its_labels_and_direction_to_the_second_input(cli):
+    Path("a.dot").write_text("digraph { x [kind=start]; y [kind=end]; x -> y }")
+    Path("b.dot").write_text("digraph { p [kind=stop]; q [kind=end]; p -> q }")
+    Path("back.txt").write_text("1 2\n3 2\n")
+    assert cli("index", "build", "a.dot", "-o", "kinds.gal", "--node-label", "kind").status == 0
+    assert cli("matrix", "kinds.gal", "b.dot", "--format", "json").json()["distance"] == [[1]]
+    assert cli("compare", "kinds.gal::a", "b.dot", "--format", "json").json()["distance"] == 1
+    plain = cli("compare", "kinds.gal", "back.txt", "--node-label", "none", "--format", "json")
+    assert plain.json()["distance"] == 2
+
+
 def test_an_index_serves_wherever_a_file_does(cli, built):
     assert cli("fingerprint", built).out == cli("fingerprint", "a.csv").out
     assert cli("search", built, f"{built}::ethanol", "--format", "json").json()[0]["distance"] == 0

@@ -42,7 +42,7 @@ def compare(
         raise GraphalikeError("--mcs counts common edges, so it takes no costs.")
     costs, picture = pricing.costs(), draw and destination(draw, PICTURE_TYPES)
     ours = _only_graph(first, reading.read_either(first))
-    theirs = _only_graph(second, reading.read_query(second))
+    theirs = _only_graph(second, reading.read_second(second, first, ours))
     if mcs:
         common = solver.mcs(ours, theirs, timeout=timeout)
         _draw(common, picture)

@@ -88,9 +88,8 @@ class Input:
         """Stream files. `like` is what an index or a model remembers; it replaces typed labels."""
         from graphalike.formats.job import Report
         from graphalike.formats.reading import read_chunks
-        from graphalike.index.folder import is_index
 
-        if len(paths) == 1 and is_index(Path(paths[0]).expanduser()):
+        if len(paths) == 1 and is_stored(paths[0]):
             yield from _stored_chunks(paths[0], like or self.labelling())
             return
         report = Report()
@@ -147,6 +146,16 @@ class Input:
             plain = replace(plain, smiles_column=None, name_column=None, graph_column=None)
             return plain.read_either(text, workers, labelling)
 
+    def read_second(
+        self, text: str, first: str, rows: "GraphData", workers: int | None = None
+    ) -> "GraphData":
+        """Read what `rows` will be compared with. An index lends it its labels and direction."""
+        from graphalike.graphs.convert import labels_of
+
+        if is_stored(first.partition("::")[0]) and not is_stored(text.partition("::")[0]):
+            return self.read_query(text, labels_of(rows), rows.directed, workers)
+        return self.read_query(text, workers=workers)
+
     def _options(self, workers: int | None) -> "ReadOptions":
         from graphalike.formats.job import ReadOptions
 
@@ -160,6 +169,14 @@ class Input:
             nodes=self.nodes,
             workers=workers,
         )
+
+
+def is_stored(path: str) -> bool:
+    from graphalike.index.folder import is_index
+
+    # Unlike pathlib, these take any text, such as a SMILES too long to be a file's name.
+    path = os.path.expanduser(path)  # noqa: PTH111
+    return os.path.isdir(path) and is_index(Path(path))  # noqa: PTH112
 
 
 def _stored_chunks(path: str, labelling: "Labelling") -> "Iterator[GraphData]":

@@ -68,7 +68,7 @@ def matrix(
         raise GraphalikeError("A heat map needs every pair, so --draw takes no --within.")
     costs, picture = pricing.costs(), draw and destination(draw, PICTURE_TYPES)
     rows = reading.read_either(first, workers)
-    columns = None if second is None else reading.read_query(second, workers=workers)
+    columns = None if second is None else reading.read_second(second, first, rows, workers)
     names = list(rows.names), list((columns or rows).names)
     options = {"costs": costs, "timeout": timeout, "workers": workers, "out": out}
     if within is None:

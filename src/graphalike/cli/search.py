@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from graphalike.cli.inputs import Input
+from graphalike.cli.inputs import Input, is_stored
 from graphalike.cli.options import OutputFormat, Pricing, Workers, with_cluster, with_groups
 from graphalike.cli.output import Cell, Format, note, shown, write_rows
 from graphalike.cli.rankings import DRESS_HELP, load_ranking
@@ -96,11 +96,10 @@ def _load(
 ) -> tuple["Index", "GraphData"]:
     """The library as an index, and the queries read to match it."""
     from graphalike.graphs.data import check_comparable, join
-    from graphalike.index.folder import is_index
     from graphalike.index.index import Index
     from graphalike.index.ranked import as_ranking, query_labelling
 
-    if is_index(Path(library).expanduser()):
+    if is_stored(library):
         index = Index.open(library)
         held = index.graphs.data
         reading.agreed(held.labelling, "The index")
