@@ -1,4 +1,4 @@
-"""Imports point one way, as docs/architecture.md shows."""
+"""Imports point one way, as docs/architecture.md shows, and kernels keep their rule."""
 
 import ast
 from pathlib import Path
@@ -61,3 +61,16 @@ def test_no_module_imports_from_a_layer_above_it():
 
 def test_only_learn_imports_torch():
     assert {path.parts[0] for path, name, _ in imports() if name[0] == "torch"} == {"learn"}
+
+
+def test_kernels_return_only_numbers():
+    """Anything else would crash at Ctrl-C; see `jit.kernel`."""
+    returned = {
+        name.id
+        for path in PACKAGE.rglob("*.py")
+        for node in ast.walk(ast.parse(path.read_bytes()))
+        if isinstance(node, ast.FunctionDef) and "kernel" in map(ast.unparse, node.decorator_list)
+        for name in ast.walk(node.returns)
+        if isinstance(name, ast.Name)
+    }
+    assert {"int"} <= returned <= {"int", "float", "bool", "tuple"}

@@ -26,7 +26,11 @@ _OWN_IMPORT = re.compile(rb"^from (graphalike[\w.]+) import", re.MULTILINE)
 
 
 def kernel(function: Function) -> Function:
-    """Compile a function that Python calls. It is cached on disk and releases the GIL."""
+    """Compile a function that Python calls. It is cached on disk and releases the GIL.
+
+    It may return only numbers, or a plain tuple of them. To return an array or a named tuple,
+    Numba runs Python code, and crashes if a waiting Ctrl-C is raised there.
+    """
     compiled = numba.njit(function, nogil=True, error_model="numpy", no_cfunc_wrapper=True)
     users_folder = numba.config.CACHE_DIR
     root = Path(users_folder) if users_folder else user_cache_path("graphalike")

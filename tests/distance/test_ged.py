@@ -4,6 +4,7 @@ import random
 import signal
 import threading
 import time
+from itertools import count
 
 import networkx as nx
 import numpy as np
@@ -140,12 +141,15 @@ def test_a_pair_too_hard_to_finish_returns_a_path_and_a_bound(nodes, edges):
 
 
 @pytest.mark.skipif(os.name != "posix", reason="sends a POSIX signal")
-@pytest.mark.parametrize("call", ["ged", "pairwise", "search"])
+@pytest.mark.parametrize("call", ["ged", "pairwise", "search", "fingerprint"])
 def test_ctrl_c_stops_a_call_that_has_no_time_limit(call):
     graphs = [nx.gnm_random_graph(80, 400, seed=seed) for seed in range(6)]
+    many = ga.GraphSet(graphs)[[0] * 1000]
     ga.Index(graphs).search(graphs[0], k=1)
+    ga.fingerprint(graphs)
     calls = {
         "ged": lambda: ga.ged(*graphs[:2], timeout=None),
+        "fingerprint": lambda: all(ga.fingerprint(many, workers=1).size for _ in count()),
         "pairwise": lambda: ga.pairwise(graphs, timeout=None, workers=2),
         "search": lambda: ga.Index(graphs).search_many(graphs, k=3, timeout=None, workers=2),
     }

@@ -131,7 +131,7 @@ def _solve(
     pairs, sums = room_for_pairs(*largest), room_for_sums(*largest)
     place, values = Place(), np.zeros(len(edges))
     while place.graph < len(data) and not stopped():
-        place = solve(graphs, pairs, sums, place, STEPS_AT_A_TIME, values)
+        place = Place(*solve(graphs, pairs, sums, place, STEPS_AT_A_TIME, values))
     if order is not None:
         values[order] = values.copy()
     return values

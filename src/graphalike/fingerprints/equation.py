@@ -79,11 +79,13 @@ def room_for_sums(nodes: int, edges: int) -> Sums:
 
 
 @kernel
-def solve(graphs: Graphs, pairs: Pairs, sums: Sums, place: Place, steps: int, out: Floats) -> Place:
-    """Work on the value of every edge for about `steps` steps, and say where to go on from."""
+def solve(
+    graphs: Graphs, pairs: Pairs, sums: Sums, place: Place, steps: int, out: Floats
+) -> tuple[int, int, int, int]:
+    """Work on the value of every edge for about `steps` steps. Return the place to go on from."""
     while place.graph < len(graphs.node_offsets) - 1 and steps > 0:
         place, steps = _solve_one(graphs, pairs, sums, place, steps, out)
-    return place
+    return place.graph, place.rounds, place.pair, place.triangles
 
 
 @step

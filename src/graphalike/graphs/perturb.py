@@ -54,7 +54,8 @@ def perturb(
     )
     labels = data.node_labels.codes, data.edge_labels.codes
     source = Source(data.node_offsets, data.edge_offsets, data.edges, *labels, data.directed)
-    node_offsets, edge_offsets = _edit_all(source, chosen, budgets, seed % 2**32, renumber, draft)
+    node_offsets, edge_offsets = offsets = np.zeros((2, len(chosen) + 1), np.int64)
+    _edit_all(source, chosen, budgets, seed % 2**32, renumber, draft, offsets)
     nodes, edges = draft.node_rows[: node_offsets[-1]], draft.edge_rows[: edge_offsets[-1]]
     return replace(
         data,
@@ -79,10 +80,10 @@ def _edit_all(
     seed: int,
     renumber: bool,
     drafts: Draft,
-) -> tuple[Offsets, Offsets]:
+    offsets: Offsets,
+) -> None:
     np.random.seed(seed)
-    node_offsets = np.zeros(len(chosen) + 1, np.int64)
-    edge_offsets = np.zeros(len(chosen) + 1, np.int64)
+    node_offsets, edge_offsets = offsets[0], offsets[1]
     for copy, graph in enumerate(chosen):
         first_node, first_edge = node_offsets[copy], edge_offsets[copy]
         draft = Draft(
@@ -98,7 +99,6 @@ def _edit_all(
         if renumber:
             _shuffle(draft, nodes, edges)
         node_offsets[copy + 1], edge_offsets[copy + 1] = first_node + nodes, first_edge + edges
-    return node_offsets, edge_offsets
 
 
 @step

@@ -27,11 +27,16 @@ class Arcs(NamedTuple):
     """The label and direction of each arc."""
 
 
-@kernel
 def count_shells(arcs: Arcs) -> NDArray[np.int32]:
     """(nodes, RADIUS, 3): at each distance, the nodes, and the arcs closing odd and even rings."""
-    nodes = len(arcs.starts) - 1
-    shells = np.zeros((nodes, RADIUS, 3), np.int32)
+    shells = np.zeros((len(arcs.starts) - 1, RADIUS, 3), np.int32)
+    _count_shells(arcs, shells)
+    return shells
+
+
+@kernel
+def _count_shells(arcs: Arcs, shells: NDArray[np.int32]) -> None:
+    nodes = len(shells)
     distance, queue = np.full(nodes, -1), np.empty(nodes, np.int64)
     for centre in range(nodes):
         queue[0], distance[centre] = centre, 0
@@ -51,10 +56,8 @@ def count_shells(arcs: Arcs) -> NDArray[np.int32]:
                     shells[centre, here - 1, 1] += 1
         for node in queue[:reached]:
             distance[node] = -1
-    return shells
 
 
-@kernel
 def refine(
     node_offsets: Offsets, arcs: Arcs, labels: Hashes, inputs: NDArray[np.uint32]
 ) -> tuple[Hashes, Hashes]:
@@ -63,11 +66,19 @@ def refine(
     Two nodes of a graph with one colour look alike to any message-passing network, and so do two
     graphs with one key.
     """
-    colours, refined = labels.copy(), np.empty_like(labels)
+    colours, keys = labels.copy(), np.zeros(len(node_offsets) - 1, np.uint64)
+    _refine(node_offsets, arcs, inputs, colours, keys)
+    return colours, keys
+
+
+@kernel
+def _refine(
+    node_offsets: Offsets, arcs: Arcs, inputs: NDArray[np.uint32], colours: Hashes, keys: Hashes
+) -> None:
+    refined = np.empty_like(colours)
     for node in range(len(colours)):
         for bits in inputs[node]:
             colours[node] = _mix(colours[node] + np.uint64(bits))
-    keys = np.zeros(len(node_offsets) - 1, np.uint64)
     for graph in range(len(keys)):
         first, last = node_offsets[graph], node_offsets[graph + 1]
         classes = 0
@@ -83,7 +94,6 @@ def refine(
             if classes == before:
                 break
         keys[graph] = colours[first:last].sum()
-    return colours, keys
 
 
 @kernel
