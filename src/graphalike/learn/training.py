@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 import os
 import threading
+import time
 from collections.abc import Iterable
 from dataclasses import replace
 from numbers import Integral, Real
@@ -116,9 +117,10 @@ def _fit(settings: Settings, prepared: Prepared, syllabus: Syllabus, saved: Chec
     with _SEEDING, torch.random.fork_rng([]):
         torch.default_generator.manual_seed(int(syllabus.seed))
         network = settings.build()
+    started = time.monotonic()
     store = Store(vocabulary.read(lesson.data), vocabulary.relations, syllabus.device)
-    labelling_seconds = prepared.facts.get("labelling seconds", 0)
-    budget = budget._replace(seconds=max(budget.seconds - labelling_seconds, budget.seconds / 2))
+    spent = prepared.facts.get("labelling seconds", 0) + time.monotonic() - started
+    budget = budget._replace(seconds=max(budget.seconds - spent, budget.seconds / 2))
     fitting = Fitting(network.to(syllabus.device), store, lesson, budget, saved)
     with progress("Training", 100) as advance:
         scores = fitting.run(syllabus.seed, lambda share: advance(100 * share))
