@@ -140,6 +140,16 @@ def test_a_pair_too_hard_to_finish_returns_a_path_and_a_bound(nodes, edges):
     assert apply_edits(match) == contents(second) if nodes < 200 else len(match.mapping) == nodes
 
 
+@pytest.mark.parametrize(("degree", "nodes"), [(3, 300), (4, 200)])
+def test_a_near_copy_of_a_regular_graph_is_proven(degree, nodes):
+    graph = nx.random_regular_graph(degree, nodes, seed=0)
+    copy = renumbered(graph, random.Random(0))
+    assert ga.ged(graph, copy).distance == 0
+    copy.remove_edges_from(list(copy.edges)[::150])
+    match = ga.ged(graph, copy)
+    assert (match.distance, match.exact) == (len(graph.edges) - len(copy.edges), True)
+
+
 @pytest.mark.skipif(os.name != "posix", reason="sends a POSIX signal")
 @pytest.mark.parametrize("call", ["ged", "pairwise", "search", "fingerprint"])
 def test_ctrl_c_stops_a_call_that_has_no_time_limit(call):

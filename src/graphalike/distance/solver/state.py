@@ -174,6 +174,8 @@ class Regrowth(Struct):
     unlikeness: SingleGrid  # (row, column)
     row_profile: SingleGrid
     column_profile: SingleGrid
+    queue: Ints
+    seen_from: Ints
     noise: Singles
     wish: Ints  # by row: its best free column
     wish_score: Doubles
