@@ -22,8 +22,9 @@ POINTS_PER_INCH = 72
 MOST_DETAILED_NODES, MOST_DETAILED_EDGES = 300, 1500
 # Layers suit flows. A dense graph in layers is slow to route, and no easier to read.
 MOST_LAYERED_EDGES, MOST_LAYERED_EDGES_PER_NODE, FEW_EDGES = 400, 2, 40
-# Up to this many edges of a springy layout bend around the nodes in their way.
-MOST_ROUTED_EDGES = 100
+# Up to this size, the edges of a springy layout bend around the nodes in their way. The time that
+# takes grows with the cube of the nodes.
+MOST_ROUTED_NODES, MOST_ROUTED_EDGES = 60, 100
 MARGIN = 14
 
 # Graphviz keeps its state in globals.
@@ -115,7 +116,8 @@ def _choose_program(outline: Outline) -> tuple[str, str]:
     crowding = 26 * min(max(edges / nodes, 1), 5)
     length = (node + 0.7 * max(outline.label_widths, default=0) + crowding) / POINTS_PER_INCH
     # Routing would lay parallel edges on top of each other.
-    routed = edges <= MOST_ROUTED_EDGES and len(set(map(frozenset, outline.edges))) == edges
+    small = nodes <= MOST_ROUTED_NODES and edges <= MOST_ROUTED_EDGES
+    routed = small and len(set(map(frozenset, outline.edges))) == edges
     return "neato", (
         f'overlap=vpsc; sep="+7"; esep="+3"; splines={routed}; '
         f"nodesep=0.3; pack=12; edge [len={length:.2f}]"
