@@ -1,6 +1,6 @@
-"""How the work scales: over Dask's workers, and to ten million graphs."""
+"""How the work scales: over Dask's workers, to ten million graphs, and past the memory."""
 
-import resource
+import re
 import tempfile
 from collections.abc import Iterator
 from pathlib import Path
@@ -37,27 +37,47 @@ def _edited(count: int) -> Iterator[ga.GraphSet]:
         yield ga.GraphSet(perturb(data, chance.choice(len(data), BATCH), 4, seed=seed))
 
 
-def _peak() -> str:
-    return f"peak {resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1e6:.1f} GB"
+def _memory() -> str:
+    """What the process holds of its own now, and the most that it has held with mapped files."""
+    status = Path("/proc/self/status").read_text()
+    own, peak = (int(re.findall(rf"{x}:\s*(\d+)", status)[0]) / 1e6 for x in ("RssAnon", "VmHWM"))
+    return f"own memory {own:.2f} GB, peak with mapped files {peak:.2f} GB"
 
 
 def large_index(_: object) -> None:
     queries = sample(load("MUV"), 20, 1)
     for count in (1_000_000, 10_000_000):
         with tempfile.TemporaryDirectory() as scratch:
-            _, seconds = timed(ga.Index.build, scratch, _edited(count))
+            seconds = timed(ga.Index.build, scratch, _edited(count))[1]
             size = sum(file.stat().st_size for file in Path(scratch).iterdir())
-            report(f"{count:,}: build", duration(seconds), f"{size / 1e9:.2f} GB on disk", _peak())
+            report(f"{count:,}: build", duration(seconds), f"{size / 1e9:.2f} GB", _memory())
             index, opening = timed(ga.Index.open, scratch)
             _, first = timed(index.search, queries[0], within=0)
             report("", f"open {duration(opening)}", f"first search {duration(first)}")
             for asked in ({"within": 3}, {"k": 10}):
-                found, seconds = timed(index.search_many, queries, workers=1, **asked)
-                complete = f"{sum(hits.complete for hits in found)} of {len(found)} complete"
+                runs = [timed(index.search, query, workers=1, **asked) for query in queries]
+                seconds = [took for _, took in runs]
                 report(
-                    "", str(asked), f"{duration(seconds / len(found))} a query", complete, _peak()
+                    f"{asked}",
+                    f"mean {duration(np.mean(seconds))}, longest {duration(max(seconds))}",
+                    f"{sum(hits.complete for hits, _ in runs)} of {len(runs)} complete",
+                    _memory(),
                 )
 
 
+def large_table(_: object) -> None:
+    """Drawn from 700 graphs, so that the time is that of the 40 GB, and not of the solver."""
+    known = load("AIDS700nef")
+    chance = np.random.default_rng(0)
+    drawn = chance.integers(len(known), size=50_000)
+    with tempfile.TemporaryDirectory() as scratch:
+        table, seconds = timed(ga.pairwise, known[drawn], out=scratch, workers=1)
+        report(f"{table.shape} on disk", duration(seconds), _memory())
+        rows = chance.integers(len(drawn), size=20)
+        expected = ga.pairwise(known[drawn[rows]], known).distance[:, drawn]
+        assert np.array_equal(table.distance[rows], expected)
+        assert np.array_equal(table.lower_bound[rows], expected)
+
+
 if __name__ == "__main__":
-    run_sections(__doc__, workers, large_index)
+    run_sections(__doc__, workers, large_index, large_table)

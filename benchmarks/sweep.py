@@ -1,85 +1,124 @@
-"""Each feature on inputs that nothing was tuned on, at two sizes, and whether time limits hold."""
+"""Each feature through Python and the command line, on seven kinds of graph and at two sizes."""
 
+import io
 import subprocess
 import sys
 import tempfile
+import warnings
 from collections.abc import Callable
+from contextlib import redirect_stderr, redirect_stdout
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 import networkx as nx
-import numpy as np
-from workloads import duration, fastest, load, report, run_sections, sample, timed
+from sweep_inputs import KINDS, Input, flags, many_labels, regular, tree
+from workloads import duration, fastest, report, run_sections, timed
 
 import graphalike as ga
+from graphalike.cli.main import run
+from graphalike.graphs.perturb import perturb
 
 COMMAND = [sys.executable, "-c", "from graphalike.cli.main import main; main()"]
-UNEVEN = ga.Costs(node_insert=0.7, node_delete=1.3, node_substitute=0.45, edge_substitute=0.3)
+COUNTS, NODES = (300, 3000), (100, 1000)
+# Seconds for a pair of a table, and for a query.
+PAIR_SECONDS, QUERY_SECONDS = 1e-4, 0.02
+
+Features = dict[str, tuple[Callable[[], Any], list[Any]]]
 
 
-def _generated(make: Callable[[int], nx.Graph], count: int, **labels: str) -> ga.GraphSet:
-    return ga.GraphSet(map(make, range(count)), **labels)
+def _features(given: Input, few: Input) -> Features:
+    """For each feature, its call and its command. Each command also reads the stored index."""
+    graphs, queries, costs = given.read(), few.read(), given.costs
+    stored, model, page = (given.file.with_suffix(x) for x in (".gal", ".safetensors", ".html"))
+    labels, prices, one = flags(given.labels), flags(given.prices), {"workers": 1}
+    search = ["search", stored, few.file]
+
+    def find(**options: Any) -> list[ga.Hits]:
+        return ga.Index.open(stored).search_many(queries, **one, **options)
+
+    return {
+        "read and index": (
+            lambda: ga.Index(given.read()).save(stored),
+            ["index", "build", given.file, "-o", stored, *labels],
+        ),
+        "fingerprint": (lambda: ga.fingerprint(graphs, **one), ["fingerprint", stored]),
+        "top 10": (
+            partial(find, costs=costs, timeout=QUERY_SECONDS),
+            [*search, *prices, "--timeout", QUERY_SECONDS],
+        ),
+        "within 1": (partial(find, costs=costs, within=1), [*search, *prices, "--within", 1]),
+        "by dress": (partial(find, by="dress"), [*search, "--by", "dress"]),
+        "table": (
+            lambda: ga.pairwise(graphs, queries[:2], costs=costs, timeout=PAIR_SECONDS, **one),
+            ["matrix", stored, few.file.with_stem("two"), *prices, "--timeout", PAIR_SECONDS],
+        ),
+        "near pairs": (
+            lambda: ga.pairwise(graphs, within=0.5, costs=costs, **one),
+            ["matrix", stored, *prices, "--within", 0.5],
+        ),
+        "train": (
+            lambda: ga.train(graphs, minutes=0.02, **one).save(model),
+            ["train", stored, "-o", model, "--minutes", 0.02],
+        ),
+        "by a model": (
+            lambda: ga.Index.open(stored).search(queries[0], by=ga.load_model(model), **one),
+            ["search", stored, few.file.with_stem("one"), "--by", model],
+        ),
+        "page": (
+            lambda: ga.report(ga.Index.open(stored).search(queries[0], 3, timeout=0.02), page),
+            ["search", stored, few.file.with_stem("one"), "-k3", "--timeout=0.02", "--html", page],
+        ),
+    }
 
 
-def _many_labels(seed: int) -> nx.Graph:
-    graph = nx.gnm_random_graph(20, 25, seed)
-    labels = np.random.default_rng(seed).integers(5000, size=20).tolist()
-    nx.set_node_attributes(graph, dict(enumerate(labels)), "kind")
-    return graph
+def _in_this_process(arguments: list[Any]) -> None:
+    with redirect_stdout(io.TextIOWrapper(io.BytesIO())), redirect_stderr(io.StringIO()) as notes:
+        status = run([*map(str, arguments), "--workers=1"])
+    assert status == 0, notes.getvalue()
 
 
-INPUTS: dict[str, Callable[[int], ga.GraphSet]] = {
-    "proteins": lambda count: sample(load("PROTEINS"), count, 0),
-    "ego networks": lambda count: sample(load("IMDBMulti"), count, 0),
-    "control flow": lambda count: sample(load("OpenSSL"), count, 0),
-    "trees": partial(_generated, lambda seed: nx.random_labeled_tree(25, seed=seed)),
-    "regular graphs": partial(_generated, lambda seed: nx.random_regular_graph(3, 16, seed)),
-    "5,000 labels": partial(_generated, _many_labels, node_label="kind"),
-    "fractional costs": lambda count: sample(load("ZINC"), count, 0),
-}
+def _as_a_process(arguments: list[Any]) -> tuple[Any, float]:
+    return timed(subprocess.run, [*COMMAND, *map(str, arguments)], capture_output=True, check=True)
 
 
-def _build(graphs: ga.GraphSet) -> None:
-    with tempfile.TemporaryDirectory() as scratch:
-        ga.Index(graphs).save(scratch)
+def _prepared(name: str, scratch: str, count: int) -> Features:
+    files = {"one": 1, "two": 2, "few": 5, "all": count}
+    *_, few, given = (KINDS[name].write(Path(scratch, stem), n) for stem, n in files.items())
+    return _features(given, few)
 
 
-def sizes(_: object) -> None:
-    """Seconds at 500 graphs, then at 5,000."""
-    for name, make in INPUTS.items():
-        costs, large = UNEVEN if name == "fractional costs" else None, make(5000)
-        search = partial(ga.Index.search_many, queries=large[:10], costs=costs, workers=1)
-        features = {
-            "fingerprint": partial(ga.fingerprint, workers=1),
-            "save": _build,
-            "by dress": lambda graphs, search=search: search(
-                ga.Index(graphs), costs=None, by="dress"
-            ),
-            "within 1": lambda graphs, search=search: search(ga.Index(graphs), within=1),
-        }
-        figures = []
-        for feature, call in features.items():
-            call(large[:20])
-            took = (duration(timed(call, graphs)[1]) for graphs in (large[:500], large))
-            figures.append(f"{feature} {' / '.join(took)}")
-        report(name, *figures)
+def collections(_: object) -> None:
+    """Python / the command, without its start, at each count. Searches have five queries."""
+    for number, name in enumerate(KINDS):
+        for count in (5, *COUNTS) if number == 0 else COUNTS:
+            with tempfile.TemporaryDirectory() as scratch:
+                features = _prepared(name, scratch, count)
+                took = [
+                    f"{duration(timed(call)[1])} / {duration(timed(_in_this_process, command)[1])}"
+                    for call, command in features.values()
+                ]
+            # The first, tiny round loads every library and kernel.
+            report(*(f"{name}, {count:,}", *took) if count in COUNTS else ("Graphs", *features))
 
 
-def time_limits(_: object) -> None:
-    """The furthest that a call runs past its limit."""
-    for name, make in INPUTS.items():
-        costs, graphs = UNEVEN if name == "fractional costs" else None, make(2000)
-        index, largest = ga.Index(graphs), graphs[np.argsort(graphs.data.node_counts)[-40::4]]
-        index.search(graphs[0], within=0)
-        calls = {
-            "ged": partial(ga.ged, largest[0]),
-            "search": partial(index.search, workers=1),
-        }
-        figures = []
-        for feature, call in calls.items():
-            took = [timed(call, graph, costs=costs, timeout=0.05)[1] for graph in largest]
-            figures.append(f"{feature} {duration(max(took))}")
-        report(f"{name}, timeout=0.05", *figures)
+def graph_sizes(_: object) -> None:
+    """One graph and a renumbered copy with three edits, at each number of nodes."""
+    model = ga.train([tree(10, seed) for seed in range(20)], minutes=None, max_pairs=100)
+    features = {
+        "ged": lambda a, b: ga.ged(a, b).edits,
+        "mcs": ga.mcs,
+        "dress": lambda a, b: ga.fingerprint([a, b]),
+        "score": lambda a, b: model.score(*(ga.Graph(x, None) for x in (a, b)), workers=1),
+        "draw": lambda a, b: a.draw(),
+    }
+    report("Graphs", *features)
+    for make in tree, regular, many_labels:
+        for nodes in NODES:
+            graph = ga.Graph(make(nodes - 10, 0), "label" if make is many_labels else None)
+            copy = ga.Graph(perturb(graph.data, [0], 3, renumber=True))
+            took = (fastest(partial(timed, call, graph, copy))[1] for call in features.values())
+            report(f"{make.__name__}, {nodes:,}", *map(duration, took))
 
 
 def single_calls(_: object) -> None:
@@ -89,23 +128,20 @@ def single_calls(_: object) -> None:
 
 
 def commands(_: object) -> None:
+    """Whole processes: on five molecules, and on folders of small files."""
     with tempfile.TemporaryDirectory() as scratch:
+        listed = {"--help": ["--help"], "compare": ["compare", "CCO", "CCCN"]}
+        listed |= {name: x for name, (_, x) in _prepared("fractional costs", scratch, 5).items()}
         for count in (1000, 10_000):
             folder = Path(scratch, str(count))
             folder.mkdir()
             for seed in range(count):
                 nx.write_graphml(nx.gnm_random_graph(10, 12, seed), folder / f"{seed}.graphml")
-        for title, arguments in {
-            "--help": ["--help"],
-            "compare, two small molecules": ["compare", "CCO", "CCCN"],
-            "search, a folder of 1,000 files": ["search", f"{scratch}/1000", f"{folder}/0.graphml"],
-            "search, a folder of 10,000 files": ["search", folder, folder / "0.graphml"],
-        }.items():
-            call = partial(
-                timed, subprocess.run, [*COMMAND, *arguments], capture_output=True, check=True
-            )
-            report(f"graphalike {title}", duration(fastest(call)[1]))
+            listed[f"a folder of {count:,} files"] = ["search", folder, folder / "0.graphml"]
+        for title, arguments in listed.items():
+            report(title, duration(fastest(partial(_as_a_process, arguments))[1]))
 
 
 if __name__ == "__main__":
-    run_sections(__doc__, sizes, time_limits, single_calls, commands)
+    warnings.simplefilter("ignore", ga.OutOfRangeWarning)
+    run_sections(__doc__, collections, graph_sizes, single_calls, commands)
