@@ -1,5 +1,6 @@
 import os
 import signal
+from importlib.util import find_spec
 from pathlib import Path
 
 import pytest
@@ -13,6 +14,9 @@ settings.register_profile(
     suppress_health_check=list(HealthCheck),
 )
 settings.load_profile("seeded")
+
+# Models are an extra, and so are their tests.
+collect_ignore = [] if find_spec("torch") else ["learn", "cli/test_train.py"]
 
 # A shell starts background jobs with Ctrl-C ignored, and the tests that send it need it heard.
 signal.signal(signal.SIGINT, signal.default_int_handler)

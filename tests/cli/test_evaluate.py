@@ -1,3 +1,7 @@
+import signal
+import subprocess
+import sys
+import time
 from pathlib import Path
 from xml.etree import ElementTree
 
@@ -58,3 +62,20 @@ def test_seeds_add_standard_deviations(cli, chains):
     assert classic["mse sd"] == ""
     figure = f"{float(trained['mse']) * 1e3:.3f} ± {float(trained['mse sd']) * 1e3:.3f}"
     assert figure in cli(*options, "--keep", "kept").out
+
+
+def test_a_killed_evaluation_carries_on(cli, chains):
+    pytest.importorskip("torch")
+    options = [*chains, "--method=vj", "--method=simgnn", "--minutes=0.03", "--keep=kept"]
+    eager = "from graphalike.learn import checkpoint; checkpoint.SAVE_SECONDS = 0"
+    script = f"{eager}; from graphalike.cli.main import main; main()"
+    with subprocess.Popen([sys.executable, "-c", script, *options]) as process:
+        while not any(Path("kept").glob("*.checkpoint")) and process.poll() is None:
+            time.sleep(0.01)
+        process.kill()
+    assert process.returncode == -signal.SIGKILL
+    (finished,) = Path("kept").glob("vj-*.npz")
+    written = finished.stat().st_mtime_ns
+    assert [row["method"] for row in cli(*options, "--format=csv").csv()[:2]] == ["vj", "simgnn"]
+    assert finished.stat().st_mtime_ns == written
+    assert not any(Path("kept").glob("*.checkpoint"))

@@ -22,7 +22,9 @@ def caches(tmp_path, monkeypatch):
 @pytest.fixture
 def trainings(monkeypatch):
     """The seed of each training that starts. One that is in `fatal` is interrupted, once."""
-    training = pytest.importorskip("graphalike.learn.training")
+    pytest.importorskip("torch")
+    from graphalike.learn import training
+
     real, started, fatal = training.train, [], set()
 
     def train(graphs, **options):

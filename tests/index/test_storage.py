@@ -127,6 +127,20 @@ def test_saving_an_open_index_keeps_what_others_added_since(path):
     assert ga.Index.open(path).graphs.names == [*MOLECULES, "amine"]
 
 
+def test_a_read_only_index_is_searched_in_every_way_and_left_untouched(path):
+    def state():
+        return {file: file.stat().st_mtime_ns for file in (path, *path.iterdir())}
+
+    before = state()
+    for file in before:
+        file.chmod(0o555)
+    index = ga.Index.open(path)
+    for by in "ged", "dress", "dress:l2":
+        assert answers(index, "CCN", by=by) == answers(ga.Index(MOLECULES), "CCN", by=by)
+    assert state() == before
+    path.chmod(0o755)
+
+
 def test_saving_overwrites_only_an_index(path, tmp_path):
     for precious in (tmp_path / "file", tmp_path / "folder" / "file", path / "notes.txt"):
         precious.parent.mkdir(exist_ok=True)
