@@ -18,14 +18,17 @@ NDCG_CUTOFF = 10
 
 
 def ranking_metrics(
-    predicted: ArrayLike, similarity: ArrayLike, truth: ArrayLike | None = None
+    predicted: ArrayLike,
+    similarity: ArrayLike,
+    truth: ArrayLike | None = None,
+    count_ties: bool = True,
 ) -> dict[str, float]:
     """Spearman, Kendall, p@k and NDCG by name. `truth` sets the true order, else `similarity`."""
     truth = similarity if truth is None else truth
     return {
         "spearman": spearman(predicted, truth),
         "kendall": kendall(predicted, truth),
-        **{f"p@{k}": precision_at(k, predicted, truth) for k in CUTOFFS},
+        **{f"p@{k}": precision_at(k, predicted, truth, count_ties) for k in CUTOFFS},
         f"ndcg@{NDCG_CUTOFF}": ndcg_at(NDCG_CUTOFF, predicted, similarity),
     }
 

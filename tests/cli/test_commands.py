@@ -155,13 +155,13 @@ def test_bad_input_is_one_line_that_names_the_cause(cli, arguments, cause):
     assert cause in cli(*arguments.split()).error()
 
 
-def test_a_closed_pipe_is_quiet():
+@pytest.mark.parametrize("arguments", ["compare CC CO", "fingerprint example:nci"])
+def test_a_closed_pipe_is_quiet(arguments):
     reader, writer = os.pipe()
     os.close(reader)
-    done = subprocess.run([*COMMAND, "compare", "CC", "CO"], stdout=writer, stderr=subprocess.PIPE)
+    done = subprocess.run([*COMMAND, *arguments.split()], stdout=writer, stderr=subprocess.PIPE)
     os.close(writer)
-    assert done.returncode != 0
-    assert done.stderr == b""
+    assert (done.returncode, done.stderr) == (1, b"")
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="needs a process group")

@@ -109,3 +109,12 @@ def test_features_may_be_text_and_a_missing_one_names_its_graph():
     graph.add_node(2)
     with pytest.raises(ga.GraphalikeError, match='one in "g" holds nothing'):
         ga.GraphSet(graph, node_features="f")
+
+
+def test_misused_sets_say_what_to_write():
+    graphs = ga.GraphSet({"ethane": "CC", "methanol": "CO"})
+    with pytest.raises(ga.GraphalikeError, match=r"graphs\.names\.index\('methanol'\)"):
+        graphs["methanol"]
+    assert graphs[graphs.names.index("methanol")].name == "methanol"
+    with pytest.raises(ga.GraphalikeError, match="one edge attribute"):
+        ga.GraphSet([nx.path_graph(2)], weight=["a", "b"])

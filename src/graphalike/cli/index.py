@@ -11,6 +11,7 @@ from graphalike.cli.options import OutputFormat, Workers, with_cluster, with_gro
 from graphalike.cli.output import Cell, Format, note, write_json, write_rows
 from graphalike.cli.rankings import DRESS_HELP, load_ranking
 from graphalike.errors import GraphalikeError
+from graphalike.render.words import counted
 
 app = typer.Typer(name="index", help="Keep graphs in an index that opens at once.")
 
@@ -45,7 +46,7 @@ def build(
     index = Index.build(output, reading.chunks(files, workers))
     for ranking in rankings:
         index.prepare(ranking, workers=workers)
-    note(f"{output} holds {_graphs(len(index))}.")
+    note(f"{output} holds {counted(len(index), 'graph')}.")
 
 
 @app.command()
@@ -70,7 +71,7 @@ def add(
         is_open = held.labelling == Input().labelling()  # It has never held a graph.
         like = None if is_open else reading.agreed(held.labelling, "The index")
         index.add_batches(reading.chunks(files, workers, like))
-        note(f"{path} holds {_graphs(len(index))}.")
+        note(f"{path} holds {counted(len(index), 'graph')}.")
     for ranking in rankings:
         index.prepare(ranking, workers=workers)
 
@@ -94,7 +95,7 @@ def remove(
     if not names:
         raise GraphalikeError("Give the names of the graphs to remove.")
     index = Index.open(path)
-    note(f"Removed {_graphs(index.remove(names))}; {path} holds {len(index):,}.")
+    note(f"Removed {counted(index.remove(names), 'graph')}; {path} holds {len(index):,}.")
 
 
 @app.command()
@@ -113,7 +114,3 @@ def _cell(value: Cell | list[str]) -> Cell:
     if isinstance(value, list):
         return ", ".join(value) or "none"
     return f"{value}" if type(value) is int else value
-
-
-def _graphs(count: int) -> str:
-    return f"{count:,} graph{'s' * (count != 1)}"

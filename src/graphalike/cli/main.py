@@ -18,7 +18,8 @@ from graphalike.cli.search import search
 from graphalike.cli.train import train
 from graphalike.errors import GraphalikeError
 
-BAD_INPUT, INTERRUPTED, CLOSED_PIPE = 2, 130, 141
+# Typer itself exits with 1 if it is the first to meet a closed pipe.
+CLOSED_PIPE, BAD_INPUT, INTERRUPTED = 1, 2, 130
 
 app = typer.Typer(
     add_completion=False,

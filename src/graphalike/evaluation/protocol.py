@@ -160,12 +160,11 @@ class _Estimate:
 
 
 def _measure(ours: _Estimate, true: _Estimate, order: Order, count_ties: bool) -> Scores:
-    ranked, alike = (ours.by[order], true.by[order]), (ours.by["similarity"], true.by["similarity"])
+    alike = ours.by["similarity"], true.by["similarity"]
     return {
         "mse": metrics.mse(*alike) if ours.calibrated else None,
-        "spearman": metrics.spearman(*ranked),
-        "kendall": metrics.kendall(*ranked),
-        **{f"p@{k}": metrics.precision_at(k, *ranked, count_ties) for k in metrics.CUTOFFS},
+        **metrics.ranking_metrics(ours.by[order], alike[1], true.by[order], count_ties),
+        # Its gain is the similarity, so it goes by that in either order.
         f"ndcg@{metrics.NDCG_CUTOFF}": metrics.ndcg_at(metrics.NDCG_CUTOFF, *alike),
     }
 

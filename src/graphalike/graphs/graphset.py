@@ -157,6 +157,10 @@ class GraphSet(Converted):
         if isinstance(key, slice) and key.step in (None, 1):
             start, stop, _ = key.indices(len(self))
             return GraphSet(self.data.take(slice(start, max(start, stop))))
+        if isinstance(key, str):
+            raise GraphalikeError(
+                f"Graphs are chosen by position. Use graphs[graphs.names.index({key!r})]."
+            )
         return GraphSet(self.data.take(np.arange(len(self))[key]))
 
     def __iter__(self) -> Iterator[Graph]:

@@ -55,6 +55,8 @@ class Labelling:
         largest_fragment: bool = False,
     ) -> Labelling:
         """Build the choice from the keyword arguments that users write."""
+        if not isinstance(weight, str | None):
+            raise GraphalikeError("weight is the name of one edge attribute.")
         return Labelling(
             None if node_label is DEFAULT else _attribute_names(node_label),
             None if edge_label is DEFAULT else _attribute_names(edge_label),
