@@ -3,7 +3,8 @@
     python benchmarks/model_accuracy.py AIDS700nef:aligned:0:4e5 OpenSSL-50:gfm:0:3e4
 
 Each run is SET:MODEL:SEED:PAIRS, and prints one line of JSON. With --jobs, several share one GPU.
-Only `aligned` trains on edited copies, unless the model's name ends in `+copies`.
+For edit distance, a quarter of the training graphs are held out, or a twentieth if the model's name
+ends in `+most`. Only `aligned` trains on edited copies, or a model whose name ends in `+copies`.
 """
 
 import argparse
@@ -110,7 +111,7 @@ def run(spec: str, models: Path | None = None, **options: Any) -> dict[str, Any]
     """SET is AIDS700nef, LINUX, IMDBMulti, or OpenSSL-N or FFmpeg-N for graphs of N nodes up."""
     set_name, model_name, seed = spec.split(":")
     name, _, fewest = set_name.partition("-")
-    model_name, _, copies = model_name.partition("+")
+    model_name, _, variant = model_name.partition("+")
     options = {"architecture": MODELS[model_name], "seed": int(seed), **options}
     if name in FUNCTIONS:
         train, test = loaded(function_set, name)
@@ -123,8 +124,9 @@ def run(spec: str, models: Path | None = None, **options: Any) -> dict[str, Any]
         }
     else:
         data = loaded(regression_set, name)
-        edited = model_name == "aligned" or copies == "copies"
-        model = ga.train(data.train, validation=0.25, edited_copies=edited, **options)
+        edited = model_name == "aligned" or variant == "copies"
+        held_out = 0.05 if variant == "most" else 0.25
+        model = ga.train(data.train, validation=held_out, edited_copies=edited, **options)
         results = test_regression(model, data)
     if models:
         model.save(models / f"{spec.replace(':', '_')}.safetensors")
