@@ -23,9 +23,10 @@ class Transformer(nn.Module):
     def forward(self, queries: Tensor, keys: Tensor, values: Tensor, excluded: Tensor) -> Tensor:
         if queries.shape[2] >= FUSED_NODES:
             return nn.functional.scaled_dot_product_attention(queries, keys, values, excluded.mT)
-        # A key to a row: over so few nodes, a softmax down the columns is the faster one.
-        scores = (keys @ (queries * self.scale).mT).add_(excluded)
-        return scores.softmax(2).mT @ values
+        # With the keys outermost, a softmax over so few of them still vectorises.
+        scores = (keys @ queries.contiguous().mT).movedim(2, 0).contiguous()
+        scores = torch.add(excluded.movedim(2, 0), scores, alpha=self.scale)
+        return scores.softmax(0).movedim(0, 3) @ values
 
 
 class Performer(nn.Module):

@@ -22,6 +22,11 @@ QUADRATIC_NODES = 200
 MAX_WORKERS = 4
 
 
+# glibc hands freed memory back to the system, and each block would fault it in again, unless it has
+# once seen a chunk this large freed (see M_MMAP_THRESHOLD in mallopt(3)).
+SEEN_BY_MALLOC = 30_000_000
+
+
 @contextmanager
 def one_thread() -> Iterator[None]:
     """PyTorch's threads meet after each operation, and ours are so short that this costs dearly.
@@ -49,6 +54,7 @@ def score_pairs(
     scores = np.empty(len(pairs), np.float32)
     if not len(pairs):
         return scores
+    np.empty(SEEN_BY_MALLOC, np.uint8)
     pairs = store.ordered(pairs)
     encodings = torch.empty(0)
     for _, batch, x in _encode(network, store, np.flatnonzero(np.bincount(pairs.ravel()))):

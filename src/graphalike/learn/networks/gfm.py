@@ -84,15 +84,25 @@ class GraphLevel(nn.Module):
     def forward(self, x: Tensor, batch: Batch) -> Tensor:
         embeddings = nn.functional.pad(self.readout(x, batch), (0, self.LENGTHS - 1))
         distances, agreements = [], []
-        for stride, kernels in enumerate(self.kernels * self.taps, start=1):
+        # The convolutions come out doubled, which saves a pass over each.
+        for stride, kernels in enumerate(2 * self.kernels * self.taps, start=1):
             windows = embeddings.unfold(1, self.LENGTHS, stride)
             fits = self.fits[::stride]
             # Where a kernel overhangs, both graphs get 0, which adds nothing to either sum.
             first, second = ((side.contiguous() @ kernels).mul_(fits) for side in sides(windows))
-            distances.append((first - second).square_().sum(1))
-            agreements.append((tanh(first) * tanh(second)).sum(1) / fits.sum(0))
+            distances.append((first - second).square_().sum(1) / 4)
+            agreements.append(_sum_of_tanh_products(first, second) / fits.sum(0))
         similarities = torch.cat([torch.exp(torch.cat(distances, 1) / -4), *agreements], 1)
         return similarities.view(-1, self.OUTPUTS, self.CHANNELS).mean(2)
+
+
+def _sum_of_tanh_products(first: Tensor, second: Tensor) -> Tensor:
+    """Over axis 1, tanh(first / 2) tanh(second / 2), where tanh(x / 2) = 2 sigmoid(x) - 1.
+
+    It overwrites both: these are the model's largest tensors, and each copy of one shows.
+    """
+    centred = first.sigmoid_() - 0.5
+    return -2 * centred.sum(1) + 4 * centred.mul_(second.sigmoid_()).sum(1)
 
 
 class NodeLevel(nn.Module):
