@@ -20,7 +20,7 @@ from graphalike.cli.main import run
 from graphalike.graphs.perturb import perturb
 
 COMMAND = [sys.executable, "-c", "from graphalike.cli.main import main; main()"]
-COUNTS, NODES = (300, 3000), (100, 1000)
+COUNTS, NODES = (300, 3000), (90, 990)
 # Seconds for a pair of a table, and for a query.
 PAIR_SECONDS, QUERY_SECONDS = 1e-4, 0.02
 
@@ -115,7 +115,7 @@ def graph_sizes(_: object) -> None:
     report("Graphs", *features)
     for make in tree, regular, many_labels:
         for nodes in NODES:
-            graph = ga.Graph(make(nodes - 10, 0), "label" if make is many_labels else None)
+            graph = ga.Graph(make(nodes, 0), "label" if make is many_labels else None)
             copy = ga.Graph(perturb(graph.data, [0], 3, renumber=True))
             took = (fastest(partial(timed, call, graph, copy))[1] for call in features.values())
             report(f"{make.__name__}, {nodes:,}", *map(duration, took))
