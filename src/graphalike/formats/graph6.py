@@ -27,7 +27,7 @@ _LINE = re.compile(r"(?:>>\w+<<)?([:&]?)(~~[?-~]{6}|~[?-~]{3}|[?-}])([?-~]*)")
 
 class _Line(NamedTuple):
     mark: str
-    """"A colon for sparse6, an ampersand for digraph6, and nothing for graph6."""
+    """A colon for sparse6, an ampersand for digraph6, and nothing for graph6."""
     nodes: int
     size: str
     bits: str
