@@ -28,8 +28,6 @@ CHECK_EVERY = 0.05
 # With no gain for this long, training cools down and stops.
 PATIENCE, COOL_DOWN = 0.35, 0.1
 MAX_CHECKING = 0.08
-# A step on large graphs takes seconds. In these last ones, only steps that will fit are taken.
-LAST_SECONDS = 10
 # Steps queued on a GPU between two looks at the clock.
 QUEUED_STEPS = 8
 
@@ -98,10 +96,8 @@ class Fitting:
                 if share >= course.end and course.pairs:
                     break
                 self._between_steps(share)
-            left = self.budget.seconds - course.check_seconds - course.seconds
-            if left > LAST_SECONDS or not course.pairs or self.stepper.expected(step.shape) < left:
-                self.stepper(step)
-                course.pairs += step.shape.pairs
+            self.stepper(step)
+            course.pairs += step.shape.pairs
         self._check(course.end)
         course.seconds = time.monotonic() - started
         self.network.load_state_dict(self.best)

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import threading
-import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import NamedTuple
@@ -93,7 +92,7 @@ class Stepper:
         self.on_cuda = store.device.type == "cuda"
         self.optimiser = Optimiser(network, store.device)
         self._captured: dict[tuple[Shape, bool], tuple[torch.cuda.CUDAGraph, Step]] = {}
-        self._seconds: dict[Shape, float] = {}
+
     def __call__(self, step: Step) -> None:
         key = step.shape, self.network.training
         if key in self._captured:
@@ -105,19 +104,7 @@ class Stepper:
             with _CAPTURE:
                 self._captured[key] = self._step_and_capture(step)
         else:
-            started = time.monotonic()
             self._step(step)
-            self._seconds[step.shape] = time.monotonic() - started
-
-    def expected(self, shape: Shape) -> float:
-        """A step's seconds on a processor. No network's grow faster than the cube of the nodes."""
-        if shape in self._seconds:
-            return self._seconds[shape]
-        guesses = (
-            seconds * max(1, shape.pairs / known.pairs * (shape.nodes / known.nodes) ** 3)
-            for known, seconds in self._seconds.items()
-        )
-        return min(guesses, default=0.0)
 
     def wait(self) -> None:
         """Sleep until the device has taken the steps given to it."""
