@@ -9,6 +9,7 @@ import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
 
+import networkx as nx
 import numpy as np
 import pytest
 from oracle import LABELS, random_graph
@@ -155,3 +156,8 @@ def test_a_scheduler_that_goes_away_is_an_error():
         with pytest.raises(ga.GraphalikeError, match="scheduler"):
             ga.pairwise(["C", "N", "O"], executor=address)
         closer.join()
+
+
+def test_near_pairs_send_workers_none_of_the_users_node_objects(client):
+    graphs = ga.GraphSet([nx.path_graph([threading.Lock() for _ in range(3)]) for _ in range(2)])
+    assert list(ga.pairwise(graphs, within=0, executor=client)) == [(0, 1, 0)]

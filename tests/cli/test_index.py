@@ -76,6 +76,9 @@ def test_an_index_lends_its_labels_and_direction_to_the_second_input(cli):
     assert cli("compare", "kinds.gal::a", "b.dot", "--format", "json").json()["distance"] == 1
     plain = cli("compare", "kinds.gal", "back.txt", "--node-label", "none", "--format", "json")
     assert plain.json()["distance"] == 2
+    Path("c.tve").write_text("t # c\nv 0 start\nv 1 stop\ne 0 1 1\n")
+    own = ["kinds.gal", "c.tve", "--directed", "--edge-label", "none", "--format", "json"]
+    assert cli("compare", *own).json()["distance"] == 1
 
 
 def test_an_index_serves_wherever_a_file_does(cli, built):

@@ -151,9 +151,15 @@ class Input:
     ) -> "GraphData":
         """Read what `rows` will be compared with. An index lends it its labels and direction."""
         from graphalike.graphs.convert import labels_of
+        from graphalike.graphs.records import FixedAttributesError
 
         if is_stored(first.partition("::")[0]) and not is_stored(text.partition("::")[0]):
-            return self.read_query(text, labels_of(rows), rows.directed, workers)
+            try:
+                return self.read_query(text, labels_of(rows), rows.directed, workers)
+            except FixedAttributesError:
+                # Such a format has its own name for the label.
+                if text == "-":
+                    raise
         return self.read_query(text, workers=workers)
 
     def _options(self, workers: int | None) -> "ReadOptions":

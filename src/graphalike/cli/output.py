@@ -105,7 +105,7 @@ def _write_table(titles: Sequence[str], rows: Iterable[Sequence[Cell]]) -> None:
     rows = iter(rows)
     measured = list(islice(rows, MEASURED_ROWS))
     columns = list(zip(titles, *measured, strict=True))
-    widths = [max(cell_len(shown(cell)) for cell in {*column}) for column in columns]
+    widths = [max(cell_len(shown(cell)) for cell in column) for column in columns]
     numeric = [not {*map(type, column)}.isdisjoint((int, float, Figure)) for column in columns]
 
     # Distances and names repeat, and laying one out costs far more than looking it up.
@@ -123,12 +123,16 @@ def _write_table(titles: Sequence[str], rows: Iterable[Sequence[Cell]]) -> None:
     sys.stdout.writelines(f"{line(row)}\n" for row in chain(measured, rows))
 
 
-@lru_cache(maxsize=1 << 16, typed=True)
+@lru_cache(maxsize=1 << 16)
+def _csv_text(text: str) -> str:
+    # A spreadsheet would run such text as a formula.
+    formula = _FORMULA.match(text) and not _NUMBER.fullmatch(text)
+    return "'" * bool(formula) + visible(text, keep="\n\t\xa0")
+
+
 def csv_cell(cell: Cell) -> Cell:
     if isinstance(cell, str):
-        # A spreadsheet would run such text as a formula.
-        formula = _FORMULA.match(cell) and not _NUMBER.fullmatch(cell)
-        return "'" * bool(formula) + visible(cell, keep="\n\t\xa0")
+        return _csv_text(cell)
     if isinstance(cell, bool):
         return "true" if cell else "false"
     return int(cell) if isinstance(cell, float) and cell.is_integer() else cell

@@ -49,6 +49,8 @@ class Duplicates:
         return originals
 
 
-def originals_of(data: GraphData, deduplicate: bool) -> Positions:
+def originals_of(data: GraphData, deduplicate: bool, hashes: Hashes | None = None) -> Positions:
     positions = np.arange(len(data))
-    return Duplicates(data, shape_hashes(data)).originals(positions) if deduplicate else positions
+    if not deduplicate:
+        return positions
+    return Duplicates(data, shape_hashes(data) if hashes is None else hashes).originals(positions)

@@ -86,8 +86,9 @@ def _near_pairs(
     deduplicate: bool,
 ) -> NearPairs:
     first, second = solver.first, solver.second
-    screen, queries = Screen(second, profiles_of(second), shape_hashes(second)), Queries(solver)
-    originals = originals_of(second, deduplicate)
+    shapes = shape_hashes(second)
+    screen, queries = Screen(second, profiles_of(second), shapes), Queries(solver)
+    originals = originals_of(second, deduplicate, shapes)
     mirrored = is_square and solver.costs.is_symmetric
 
     def solve(block: slice, stop: Event) -> Distances:

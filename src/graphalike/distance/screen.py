@@ -114,7 +114,7 @@ class Queries:
 
     def __init__(self, solver: PairSolver) -> None:
         data, costs = solver.first, solver.costs
-        self._data, self.profiles = data, profiles_of(data)
+        self._solver, self.profiles = solver, profiles_of(data)
         self.sizes = np.column_stack([data.node_counts, data.edge_counts]).astype(np.float32)
         node, edge = costs.node_delete + costs.node_insert, costs.edge_delete + costs.edge_insert
         node_label = min(solver.least_substitution(), node)
@@ -142,7 +142,7 @@ class Queries:
 
     @cached_property
     def shapes(self) -> Hashes:
-        return shape_hashes(self._data)
+        return shape_hashes(self._solver.first)
 
 
 @kernel

@@ -3,6 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
+from graphalike.blocks import cut
 from graphalike.distance.pairs import kernel_view
 from graphalike.distance.solver.setup import Graphs
 from graphalike.graphs.data import GraphData
@@ -13,6 +14,8 @@ ROUNDS = 4
 NOBODY = -1
 # Marking each node in turn takes nodes x (nodes + edges) steps a round, and is done up to so many.
 MARKING_STEPS = 1_000_000
+# So that Ctrl-C gets through, even if all of them are marked.
+GRAPHS_AT_A_TIME = 100
 
 Hashes = NDArray[np.int64]
 
@@ -21,13 +24,17 @@ def shape_hashes(data: GraphData) -> Hashes:
     """Graphs with different hashes are not isomorphic. The hashes depend on the label codes."""
     hashes = np.zeros(len(data), dtype=np.int64)
     colours = np.empty((2, data.node_counts.max(initial=0)), dtype=np.int64)
-    _hash_all(kernel_view(data), data.directed, colours, hashes)
+    graphs = kernel_view(data)
+    for block in cut(len(data), GRAPHS_AT_A_TIME):
+        _hash_some(graphs, block.start, block.stop, data.directed, colours, hashes)
     return hashes
 
 
 @kernel
-def _hash_all(graphs: Graphs, directed: bool, colours: Hashes, hashes: Hashes) -> None:
-    for graph in range(len(hashes)):
+def _hash_some(
+    graphs: Graphs, start: int, stop: int, directed: bool, colours: Hashes, hashes: Hashes
+) -> None:
+    for graph in range(start, stop):
         nodes = graphs.node_offsets[graph + 1] - graphs.node_offsets[graph]
         edges = graphs.edge_offsets[graph + 1] - graphs.edge_offsets[graph]
         hashes[graph] = _refine(graphs, graph, directed, NOBODY, colours)

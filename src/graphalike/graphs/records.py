@@ -24,6 +24,10 @@ _NUMBER_IN_TEXT = re.compile(r"[^\s,;|\[\]()]+")
 _text_as_label = lru_cache(maxsize=4096)(as_label)
 
 
+class FixedAttributesError(GraphalikeError):
+    """The format names its own attributes, and the one asked for is not among them."""
+
+
 @dataclass(slots=True)
 class Record:
     """One graph before its labels are chosen. Edges refer to positions in `nodes`."""
@@ -92,16 +96,21 @@ def require_labelling(
     labelling: Labelling, of_nodes: Collection[str], of_edges: Collection[str]
 ) -> Labelling:
     """Check the choice against a format's fixed attributes."""
-    _require_among("node", labelling.node_attributes, of_nodes)
-    _require_among("edge", labelling.edge_attributes, of_edges)
+    _require_among("node", labelling.node_attributes, of_nodes, FixedAttributesError)
+    _require_among("edge", labelling.edge_attributes, of_edges, FixedAttributesError)
     return labelling
 
 
-def _require_among(part: str, wanted: Iterable[str], found: Collection[Any]) -> None:
+def _require_among(
+    part: str,
+    wanted: Iterable[str],
+    found: Collection[Any],
+    error: type[GraphalikeError] = GraphalikeError,
+) -> None:
     for attribute in wanted:
         if attribute not in found:
             seen = ", ".join(sorted(map(str, found))) or "none"
-            raise GraphalikeError(f'No {part} has the attribute "{attribute}". Found: {seen}.')
+            raise error(f'No {part} has the attribute "{attribute}". Found: {seen}.')
 
 
 def combine_labels(columns: Sequence[Coded], length: int) -> Coded:
