@@ -1,6 +1,8 @@
 """Imports point one way, as docs/architecture.md shows, and kernels keep their rule."""
 
 import ast
+import subprocess
+import sys
 from pathlib import Path
 
 import graphalike
@@ -74,3 +76,10 @@ def test_kernels_return_only_numbers():
         if isinstance(name, ast.Name)
     }
     assert {"int"} <= returned <= {"int", "float", "bool", "tuple"}
+
+
+def test_help_and_star_imports_work_without_the_extras():
+    hidden = "import sys; sys.modules.update(torch=None, sklearn=None)"
+    program = f"{hidden}; from graphalike import *; import graphalike; help(graphalike); print(ged)"
+    done = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True)
+    assert "<function ged" in done.stdout, done.stderr

@@ -1,6 +1,7 @@
 """Find the graphs most like this one, and see why."""
 
 from importlib import import_module
+from importlib.util import find_spec
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
@@ -68,7 +69,13 @@ _HOMES = {
     "load_model": "learn.model",
     "train": "learn.training",
 }
-__all__ = list(_HOMES)
+# `help` and `import *` load every name listed here, so it has none whose extra is not installed.
+_NEEDS = {"learn.": "torch", "fingerprints.transformer": "sklearn"}
+__all__ = [
+    name
+    for name, home in _HOMES.items()
+    if all(find_spec(library) for start, library in _NEEDS.items() if home.startswith(start))
+]
 
 
 def __getattr__(name: str) -> Any:

@@ -53,7 +53,7 @@ def test_markdown_and_the_plot_keep_names_as_text(cli, chains):
     assert "must end in .svg or .png" in cli(*chains, "--plot", "p.csv").error()
 
 
-@pytest.mark.filterwarnings("ignore::graphalike.OutOfRangeWarning")
+@pytest.mark.filterwarnings("ignore:.*take its scores as guesses")
 def test_seeds_add_standard_deviations(cli, chains):
     pytest.importorskip("torch")
     Path("simgnn").write_text("A file that has a method's name is not that method.")

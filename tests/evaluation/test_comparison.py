@@ -8,7 +8,7 @@ import graphalike as ga
 from graphalike import metrics
 from graphalike.evaluation import journal, truth
 
-pytestmark = pytest.mark.filterwarnings("ignore::graphalike.OutOfRangeWarning")
+pytestmark = pytest.mark.filterwarnings("ignore:.*take its scores as guesses")
 GRAPHS = ga.GraphSet([nx.gnm_random_graph(4 + i % 4, 3 + i % 7, i) for i in range(30)])
 TRAIN, TEST = GRAPHS[:24], GRAPHS[24:]
 
