@@ -78,8 +78,11 @@ def test_kernels_return_only_numbers():
     assert {"int"} <= returned <= {"int", "float", "bool", "tuple"}
 
 
-def test_help_and_star_imports_work_without_the_extras():
-    hidden = "import sys; sys.modules.update(torch=None, sklearn=None)"
-    program = f"{hidden}; from graphalike import *; import graphalike; help(graphalike); print(ged)"
-    done = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True)
-    assert "<function ged" in done.stdout, done.stderr
+def test_star_imports_leave_out_what_needs_a_missing_extra():
+    program = (
+        "import sys; sys.modules.update(torch=None, sklearn=None); import graphalike;"
+        "print(*graphalike.__all__)"
+    )
+    listed = subprocess.check_output([sys.executable, "-c", program], text=True).split()
+    assert {"ged", "evaluate"} <= set(listed)
+    assert {"train", "Model", "FingerprintTransformer"}.isdisjoint(listed)
