@@ -123,14 +123,11 @@ def classification(method: str, minutes: float, seeds: int, work: Path) -> dict[
     }
 
 
-def jobs(minutes: float, ablation_minutes: float) -> Iterator[tuple[str, str, float]]:
-    """The ablations have a budget of their own, and so does the whole model beside them."""
+def jobs() -> Iterator[tuple[str, str]]:
     for name in SETS:
         untrained = "size", "dress", "ged", *(CLASSIC if name != "OpenSSL" else ())
-        yield from ((name, method, minutes) for method in (*MODELS, *untrained))
-    for name in SETS:
-        if name != "OpenSSL":
-            yield from ((name, method, ablation_minutes) for method in (*ABLATIONS, "gfm"))
+        yield from ((name, method) for method in (*MODELS, *untrained))
+    yield from ((name, method) for name in SETS if name != "OpenSSL" for method in ABLATIONS)
 
 
 def read_results(path: Path) -> list[dict[str, Any]]:
@@ -141,7 +138,6 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("work", type=Path)
     parser.add_argument("--minutes", type=float, default=5, help="processor time for each model")
-    parser.add_argument("--ablation-minutes", type=float, default=2)
     parser.add_argument("--seeds", type=int, default=1)
     parser.add_argument("--sets", nargs="+", default=SETS, choices=SETS)
     parser.add_argument("--methods", nargs="+", help="default: all")
@@ -149,18 +145,18 @@ def main() -> None:
     given = parser.parse_args()
     given.work.mkdir(parents=True, exist_ok=True)
     warnings.simplefilter("ignore", ga.OutOfRangeWarning)
-    for name, method, minutes in jobs(given.minutes, given.ablation_minutes):
+    for name, method in jobs():
         if name not in given.sets or method not in (given.methods or [method]):
             continue
         job: dict[str, Any] = {"set": name, "method": method}
         if method in MODELS + ABLATIONS:
-            job |= {"minutes": minutes, "seeds": given.seeds}
-        lock = given.work / f"{name}-{method.replace(':', '-')}-{minutes:g}.lock"
+            job |= {"minutes": given.minutes, "seeds": given.seeds}
+        lock = given.work / f"{name}-{method.replace(':', '-')}.lock"
         claim = FileLock(lock, blocking=False)
         with suppress(Timeout), claim, processor_time():
             if any(job.items() <= line.items() for line in read_results(given.results)):
                 continue
-            settings = method, minutes, given.seeds, given.work
+            settings = method, given.minutes, given.seeds, given.work
             job |= classification(*settings) if name == "OpenSSL" else regression(name, *settings)
             with given.results.open("a") as file:
                 print(json.dumps(job), file=file)

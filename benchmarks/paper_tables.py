@@ -89,8 +89,6 @@ def main() -> None:
     lines = read_results(Path(sys.argv[1]) if sys.argv[1:] else RESULTS)
     lines.sort(key=lambda line: line.get("minutes", 0))
     latest = {(line["set"], line["method"]): line for line in lines}
-    budgets = [line["minutes"] for line in lines if line["method"] in ABLATIONS]
-    ablations = {(x["set"], x["method"]): x for x in lines if x.get("minutes") in budgets[-1:]}
     for name in GED_SETS:
         heading(name, "mse", "rho", "p@10", "Unseen mse", "Unseen p@10", "Pairs seen")
         for method in METHODS:
@@ -106,7 +104,7 @@ def main() -> None:
     cells = [(name, metric) for name in GED_SETS for metric in ("mse", "p@10")]
     heading("Ablations", *map(" ".join, cells))
     for method in *ABLATIONS, "gfm":
-        row = (beside_the_paper(ablations.get((n, method)), n, method, x) for n, x in cells)
+        row = (beside_the_paper(latest.get((n, method)), n, method, x) for n, x in cells)
         report(f"`{method}`", *row)
     names = *GED_SETS, "OpenSSL"
     heading("Microseconds a pair", *names)
