@@ -23,10 +23,13 @@ class Transformer(nn.Module):
     def forward(self, queries: Tensor, keys: Tensor, values: Tensor, excluded: Tensor) -> Tensor:
         if queries.shape[2] >= FUSED_NODES:
             return nn.functional.scaled_dot_product_attention(queries, keys, values, excluded.mT)
-        # With the keys outermost, a softmax over so few of them still vectorises.
-        scores = (keys @ queries.contiguous().mT).movedim(2, 0).contiguous()
-        scores = torch.add(excluded.movedim(2, 0), scores, alpha=self.scale)
-        return scores.softmax(0).movedim(0, 3) @ values
+        # One head's columns are multiplied where they lie; all heads at once would be copied first.
+        heads = zip(keys.unbind(1), queries.mT.unbind(1), strict=True)
+        scores = [torch.baddbmm(excluded[:, 0], *head, alpha=self.scale) for head in heads]
+        # With the heads side by side, a softmax over so few keys still vectorises.
+        weights = torch.cat(scores, 2).softmax(1).mT.chunk(len(scores), 1)
+        attended = [w @ v for w, v in zip(weights, values.unbind(1), strict=True)]
+        return torch.stack(attended, 2).transpose(1, 2)
 
 
 class Performer(nn.Module):

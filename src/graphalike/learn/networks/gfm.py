@@ -89,20 +89,21 @@ class GraphLevel(nn.Module):
             windows = embeddings.unfold(1, self.LENGTHS, stride)
             fits = self.fits[::stride]
             # Where a kernel overhangs, both graphs get 0, which adds nothing to either sum.
-            first, second = ((side.contiguous() @ kernels).mul_(fits) for side in sides(windows))
-            distances.append((first - second).square_().sum(1) / 4)
+            placed = kernels * fits.unsqueeze(1)
+            first, second = (side.transpose(0, 1) @ placed for side in sides(windows))
+            distances.append((first - second).square_().sum(0) / 4)
             agreements.append(_sum_of_tanh_products(first, second) / fits.sum(0))
         similarities = torch.cat([torch.exp(torch.cat(distances, 1) / -4), *agreements], 1)
         return similarities.view(-1, self.OUTPUTS, self.CHANNELS).mean(2)
 
 
 def _sum_of_tanh_products(first: Tensor, second: Tensor) -> Tensor:
-    """Over axis 1, tanh(first / 2) tanh(second / 2), where tanh(x / 2) = 2 sigmoid(x) - 1.
+    """Over axis 0, tanh(first / 2) tanh(second / 2), where tanh(x / 2) = 2 sigmoid(x) - 1.
 
     It overwrites both: these are the model's largest tensors, and each copy of one shows.
     """
     centred = first.sigmoid_() - 0.5
-    return -2 * centred.sum(1) + 4 * centred.mul_(second.sigmoid_()).sum(1)
+    return -2 * centred.sum(0) + 4 * centred.mul_(second.sigmoid_()).sum(0)
 
 
 class NodeLevel(nn.Module):
