@@ -1,6 +1,6 @@
 """From what graph size does a model rank better than the solver, at equal time a pair?
 
-    python benchmarks/crossover.py WORK --minutes 1
+    python benchmarks/crossover.py WORK --minutes 2
 
 Each band of sizes gets its own models, kept in WORK. New queries then rank a sample of its
 training graphs. The solver's time limit is the model's time a pair. The truth is the shortest edit
@@ -11,6 +11,7 @@ import argparse
 import warnings
 from collections.abc import Iterator
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from model_accuracy import function_set
@@ -25,7 +26,7 @@ BANDS = {
     "molecules": [(8, 15), (16, 30), (31, 60), (61, 120)],
     "functions": [(11, 20), (21, 40), (41, 80), (81, 160)],
 }
-TRAINING, QUERIES, DATABASE = 2000, 10, 100
+TRAINING, QUERIES, DATABASE = 2000, 20, 100
 
 
 def parts(kind: str) -> tuple[ga.GraphSet, ga.GraphSet]:
@@ -50,7 +51,7 @@ def solve(queries: ga.GraphSet, database: ga.GraphSet, seconds: float) -> tuple[
 def compare(
     models: dict[str, ga.Model], queries: ga.GraphSet, database: ga.GraphSet, truth_seconds: float
 ) -> Iterator[list[str]]:
-    """A row for each model, beside the solver at that model's time."""
+    """A row for each model. Its cells are "model / solver", with the solver at the model's time."""
     tables, contests = [solve(queries, database, truth_seconds)[0]], {}
     for name, model in models.items():
         model.score(queries[:1], database)
@@ -62,15 +63,17 @@ def compare(
     proven = np.mean(best == np.max([table.lower_bound for table in tables], axis=0))
     truth = similarity_of(best, tables[0].first_nodes, tables[0].second_nodes)
     for name, contest in contests.items():
-        row = [f"{proven:.0%}", name]
-        for found, seconds in contest:
-            row += [
-                duration(seconds / truth.size),
-                f"{metrics.mse(found, truth) * 1e3:.2f}",
-                f"{metrics.spearman(found, truth):.3f}",
-                f"{metrics.precision_at(10, found, truth):.3f}",
-            ]
-        yield row
+        both = (figures(found, seconds, truth) for found, seconds in contest)
+        yield [f"{proven:.0%}", f"`{name}`", *map(" / ".join, zip(*both, strict=True))]
+
+
+def figures(found: Any, seconds: float, truth: Any) -> list[str]:
+    return [
+        duration(seconds / truth.size),
+        f"{metrics.mse(found, truth) * 1e3:.2f}",
+        f"{metrics.spearman(found, truth):.3f}",
+        f"{metrics.precision_at(10, found, truth):.3f}",
+    ]
 
 
 def trained(graphs: ga.GraphSet, architecture: str, minutes: float, stem: Path) -> ga.Model:
@@ -91,8 +94,7 @@ def main() -> None:
     given = parser.parse_args()
     given.work.mkdir(parents=True, exist_ok=True)
     warnings.simplefilter("ignore", ga.OutOfRangeWarning)
-    titles = (f"{who} {x}" for who in ("Model", "Solver") for x in ("time", "mse", "rho", "p@10"))
-    report("Graphs", "Proven", "Model", *titles)
+    report("Graphs", "Truth proven", "Model", "Time a pair", "mse", "rho", "p@10")
     for kind in given.kinds:
         train, test = parts(kind)
         for band in BANDS[kind]:
