@@ -157,9 +157,11 @@ def test_bad_input_is_one_line_that_names_the_cause(cli, arguments, cause):
 
 @pytest.mark.parametrize("arguments", ["compare CC CO", "fingerprint example:nci"])
 def test_a_closed_pipe_is_quiet(arguments):
+    command = [*COMMAND, *arguments.split()]
+    subprocess.run(command, capture_output=True, check=True)  # a first run says that it compiles
     reader, writer = os.pipe()
     os.close(reader)
-    done = subprocess.run([*COMMAND, *arguments.split()], stdout=writer, stderr=subprocess.PIPE)
+    done = subprocess.run(command, stdout=writer, stderr=subprocess.PIPE)
     os.close(writer)
     assert (done.returncode, done.stderr) == (1, b"")
 
